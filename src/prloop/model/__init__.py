@@ -1,0 +1,1 @@
+"""Frozen, typed data. Nothing here does any work."""

@@ -1,0 +1,127 @@
+"""A pull request, and what people and bots wrote on it.
+
+An account is its login as REST spells it. No person's login can hold a bracket, so `name[bot]`
+says both the account's type and its exact name.
+"""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+GHOST = "ghost"  # GitHub's own name for a deleted account
+
+
+def is_bot(login: str) -> bool:
+    return login.endswith("[bot]")
+
+
+def same_account(one: str, other: str) -> bool:
+    return one.lower() == other.lower()
+
+
+class PullRef(Struct, frozen=True):
+    host: str
+    repo: str  # owner/name
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.repo}#{self.number}"
+
+
+class Comment(Struct, frozen=True, kw_only=True):
+    id: int
+    node_id: str
+    author: str
+    body: str
+    url: str
+    created_at: datetime
+    association: str = "NONE"
+    editor: str | None = None
+    edited_at: datetime | None = None
+    minimized: str | None = None  # the reason, in lower case
+
+    @property
+    def updated_at(self) -> datetime:
+        return self.edited_at or self.created_at
+
+
+ReviewState = Literal["APPROVED", "CHANGES_REQUESTED", "COMMENTED", "DISMISSED", "PENDING"]
+
+
+class Review(Comment, frozen=True, kw_only=True):
+    state: ReviewState
+    commit: str | None = None
+
+
+class Thread(Struct, frozen=True, kw_only=True):
+    id: str
+    path: str
+    comments: tuple[Comment, ...]  # never empty; drafts are left out
+    line: int | None = None  # None when outdated, or about the whole file
+    start_line: int | None = None
+    original_line: int | None = None
+    commit: str | None = None  # the one it was opened on
+    hunk: str = ""
+    outdated: bool = False
+    resolved: bool = False
+    resolved_by: str | None = None
+    can_reply: bool = True
+    can_resolve: bool = True
+
+
+class Reaction(Struct, frozen=True, kw_only=True):
+    """On the pull request itself, which is how some reviewers say "looking" and "clean"."""
+
+    author: str
+    content: str  # THUMBS_UP, EYES, ...
+    created_at: datetime
+
+
+class LabelEvent(Struct, frozen=True, kw_only=True):
+    label: str
+    added: bool
+    actor: str
+    created_at: datetime
+
+
+class Commit(Struct, frozen=True, kw_only=True):
+    sha: str
+    committed_at: datetime
+    has_checks: bool = False
+
+
+class PullRequest(Struct, frozen=True, kw_only=True):
+    """Where GitHub could not be read at all, only `host`, `repo`, `number` and `url` are known."""
+
+    host: str
+    repo: str
+    number: int
+    url: str
+    node_id: str = ""
+    title: str = ""
+    author: str = GHOST
+    association: str = "NONE"
+    state: Literal["OPEN", "CLOSED", "MERGED"] = "OPEN"
+    draft: bool = False
+    mergeable: Literal["MERGEABLE", "CONFLICTING", "UNKNOWN"] = "UNKNOWN"
+    review_decision: str | None = None
+    base_branch: str = ""
+    head_branch: str = ""
+    head: str = ""
+    head_at: datetime | None = None  # the best guess at when the head arrived
+    head_repo: str | None = None  # None when the fork was deleted
+    head_repo_url: str | None = None
+    can_push: bool | None = None  # to the head branch; None for an App, whose rights are not shown
+    labels: tuple[str, ...] = ()
+    requested_reviewers: tuple[str, ...] = ()
+    additions: int = 0
+    deletions: int = 0
+
+    @property
+    def ref(self) -> PullRef:
+        return PullRef(self.host, self.repo, self.number)
+
+    @property
+    def from_fork(self) -> bool:
+        return self.head_repo != self.repo

@@ -1,0 +1,66 @@
+"""Everything that was fetched about a pull request at one moment. A verdict needs nothing else."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from prloop.model.checks import Check, JobLog, RequiredCheck, Suite
+from prloop.model.marks import LocalMark
+from prloop.model.pull import Comment, Commit, LabelEvent, PullRequest, Reaction, Review, Thread
+
+SNAPSHOT_SCHEMA = 1
+
+SOURCE_NAMES = (
+    "pull_request",
+    "reviews",
+    "review_comments",
+    "issue_comments",
+    "check_runs",
+    "check_suites",
+    "statuses",
+    "annotations",
+    "required_checks",
+    "labels",
+    "permissions",
+    "policy",
+)
+
+
+class Source(Struct, frozen=True):
+    status: Literal["read", "partial", "unavailable"] = "read"
+    reason: str | None = None  # on a source that was read, the fallback that was used
+
+
+class FileEdit(Struct, frozen=True, kw_only=True):
+    """Which lines of a file, numbered as at `before`, were changed by `after`."""
+
+    path: str
+    before: str
+    after: str
+    spans: tuple[tuple[int, int], ...]  # first and last line
+
+
+class Snapshot(Struct, frozen=True, kw_only=True):
+    schema: int
+    fetched_at: datetime
+    pr: PullRequest
+    sources: dict[str, Source]
+    viewer: str = ""
+    reviews: tuple[Review, ...] = ()
+    threads: tuple[Thread, ...] = ()
+    comments: tuple[Comment, ...] = ()
+    reactions: tuple[Reaction, ...] = ()
+    label_events: tuple[LabelEvent, ...] = ()
+    commits: tuple[Commit, ...] = ()  # the newest hundred, oldest first
+    checks: tuple[Check, ...] = ()
+    suites: tuple[Suite, ...] = ()
+    base_checks: tuple[Check, ...] = ()
+    required_checks: tuple[RequiredCheck, ...] = ()
+    required_approvals: int = 0
+    writers: dict[str, bool] = {}  # by lower-case login; absent where GitHub would not say
+    policy: str | None = None  # the text of prloop.toml on the default branch
+    edits: tuple[FileEdit, ...] = ()
+    logs: dict[int, JobLog] = {}  # by check run id
+    local_marks: tuple[LocalMark, ...] = ()
+    rate_limit_resets_at: datetime | None = None  # set when the limit cut this read short
