@@ -1,0 +1,25 @@
+"""What an agent changed, and why a change is held for a person."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class FileChange(Struct, frozen=True):
+    """One file of a diff. Lines come without their leading + or -."""
+
+    path: str
+    status: Literal["added", "modified", "deleted", "renamed"]
+    old_path: str | None = None
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    binary: bool = False
+    mode: str = "100644"  # git's: 120000 is a symlink, 160000 a submodule
+
+
+class Hold(Struct, frozen=True):
+    """One reason for a person to look at a change before it is pushed."""
+
+    guard: str
+    path: str | None
+    detail: str
