@@ -1,0 +1,20 @@
+"""A comment as a tree, and a tree as the Markdown that a reader on GitHub would see."""
+
+from prloop.markdown.limits import TooComplex
+from prloop.markdown.parse import parse
+from prloop.markdown.render import render
+from prloop.markdown.text import unparsed_text, visible
+from prloop.markdown.tree import Document, Node, descend, split, without
+
+__all__ = [
+    "Document",
+    "Node",
+    "TooComplex",
+    "descend",
+    "parse",
+    "render",
+    "split",
+    "unparsed_text",
+    "visible",
+    "without",
+]

@@ -1,0 +1,75 @@
+"""Bounds on a comment. Both parsers take quadratic time on some input, so these come first."""
+
+import re
+from collections import Counter
+
+MAX_CHARACTERS = 1_000_000
+MAX_DEPTH = 100
+MAX_ELEMENTS = 8_000
+MAX_OPEN_STYLES = 24
+
+_DEEP_LINE = re.compile(
+    rf"(?:\A|[\r\n])(?:[ \t]*+(?:>|[-+*][ \t]|\d{{1,9}}+[.)][ \t]|\[\^[^\]\s]++\]:)){{{MAX_DEPTH}}}"
+)
+_TABLE_RULE = re.compile(r"[ \t>]*+(?=[^|]*+\|)[ \t|:]*+-[ \t|:-]*+")
+_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)")
+_NEED_NO_END = frozenset(
+    {"br", "hr", "img", "input", "source", "wbr", "col", "p", "li", "td", "th", "tr", "dd", "dt"}
+)
+# An HTML parser copies each of these that is left open into every later paragraph.
+_STYLES = ("a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong")
+_REOPENED = frozenset((*_STYLES, "tt", "u"))
+
+
+class TooComplex(Exception):
+    """A comment is past a limit. The message completes "it ..."."""
+
+
+def too_deep() -> TooComplex:
+    return TooComplex(f"nests more than {MAX_DEPTH} levels deep")
+
+
+def too_many_elements() -> TooComplex:
+    return TooComplex(f"has more than {MAX_ELEMENTS:,} elements")
+
+
+def check_markdown(body: str) -> None:
+    if len(body) > MAX_CHARACTERS:
+        raise TooComplex(f"is longer than {MAX_CHARACTERS:,} characters")
+    if _DEEP_LINE.search(body):
+        raise too_deep()
+    if "|" in body and "-" in body and _table_cells(body) > MAX_ELEMENTS:
+        raise too_many_elements()
+
+
+def _table_cells(body: str) -> int:
+    """At least as many as there will be: a short row is padded to its table's width."""
+    cells = columns = 0
+    for line in body.replace("\r\n", "\n").replace("\r", "\n").split("\n"):
+        if not line.strip(" \t"):
+            columns = 0
+        elif "|" in line and _TABLE_RULE.fullmatch(line):
+            columns = max(columns, line.strip(" \t>|").count("|") + 1)
+        cells += columns
+    return cells
+
+
+def check_html(html: str) -> None:
+    tags = html.count("<")
+    if tags <= MAX_OPEN_STYLES:
+        return
+    if tags - html.count("</") > MAX_ELEMENTS or tags > 2 * MAX_ELEMENTS:
+        raise too_many_elements()
+    unclosed: Counter[str] = Counter()
+    depth = styles = 0
+    for closing, name in _TAG.findall(html.lower()):
+        if name in _NEED_NO_END or (closing and not unclosed[name]):
+            continue
+        step = -1 if closing else 1
+        unclosed[name] += step
+        depth += step
+        styles += step * (name in _REOPENED)
+        if depth > MAX_DEPTH:
+            raise too_deep()
+        if styles > MAX_OPEN_STYLES:
+            raise TooComplex(f"leaves more than {MAX_OPEN_STYLES} text styles open")

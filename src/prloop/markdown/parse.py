@@ -1,0 +1,116 @@
+"""Markdown to a tree, through GitHub's own parser."""
+
+import re
+from typing import TYPE_CHECKING
+
+from prloop.markdown import limits
+from prloop.markdown.text import visible
+from prloop.markdown.tree import BLOCKS, CONTAINERS, Document, Node
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborNode
+
+# Bare URLs stay text, and a task's box stays "[ ]": both read best as they were typed.
+_EXTENSIONS = ["table", "tagfilter", "strikethrough"]
+_SYNONYMS = {"b": "strong", "i": "em", "s": "del", "strike": "del", "tt": "code", "kbd": "code"}
+_KEPT = BLOCKS | {"a", "br", "code", "del", "em", "img", "strong", "sub", "sup"}
+_WITH_ATTRIBUTES = frozenset({"a", "img", "ol", "pre"})
+_BREAKS_LINE = frozenset({"div", "section", "dl", "dt", "dd", "center", "caption", "figure"})
+_HIDING = ("template", "noscript", "svg", "math", "video", "audio", "object", "rp", "select")
+_HIDING_TAG = re.compile(rf"<({'|'.join(_HIDING)})>", re.IGNORECASE)
+_HIDING_STYLE = r"(?i)display\s*+:\s*+none|visibility\s*+:\s*+hidden|font-size\s*+:\s*+0(?![.\d])"
+
+# `__init__.py` would come back as a bold "init", so double underscores sit out the parse.
+_DOUBLE_UNDERSCORE = re.compile(r"(?<![_\\])__(?!_)")
+_STAND_IN, _STAND_IN_QUOTED = "\ufdd0", "%EF%B7%90"
+
+
+def parse(body: str) -> Document:
+    """Raises TooComplex for a body past a limit."""
+    # Imported here: they cost more than the rest of the package, and many commands parse nothing.
+    import cmarkgfm
+    from selectolax.lexbor import LexborHTMLParser
+
+    limits.check_markdown(body)
+    source = body.encode(errors="replace").decode()
+    if "__" in source:
+        source = _DOUBLE_UNDERSCORE.sub(_STAND_IN, source)
+    options = (
+        cmarkgfm.Options.CMARK_OPT_UNSAFE
+        | cmarkgfm.Options.CMARK_OPT_GITHUB_PRE_LANG
+        | cmarkgfm.Options.CMARK_OPT_FOOTNOTES
+    )
+    html: str = cmarkgfm.markdown_to_html_with_extensions(source, options, _EXTENSIONS)
+    html = html.replace(_STAND_IN, "__").replace(_STAND_IN_QUOTED, "__")
+    limits.check_html(html)
+    root = LexborHTMLParser("<body>" + _spell_out_mentions(html)).body
+    builder = _Builder()
+    blocks = _as_blocks(builder.children(root, 0)) if root else []
+    return Document(blocks, builder.comments)
+
+
+def _spell_out_mentions(html: str) -> str:
+    """A "<template>" that never closes is a word in a sentence, and must not hide the rest."""
+    for name in set(_HIDING_TAG.findall(html)):
+        if f"</{name}>" not in html:
+            html = html.replace(f"<{name}>", f"&lt;{name}&gt;")
+    return html
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self.comments: list[str] = []
+        self.elements = 0
+
+    def children(self, parent: "LexborNode", depth: int) -> list[Node]:
+        if depth > limits.MAX_DEPTH:
+            raise limits.too_deep()
+        nodes: list[Node] = []
+        for child in parent.iter(include_text=True):
+            tag = child.tag or ""
+            if tag == "-text":
+                nodes.append(Node("", (), visible(child.text_content or "")))
+            elif tag == "-comment":
+                self.comments.append((child.comment_content or "").strip())
+            elif tag not in _HIDING:
+                nodes += self._element(child, _SYNONYMS.get(tag, tag), depth)
+        return nodes
+
+    def _element(self, element: "LexborNode", tag: str, depth: int) -> list[Node]:
+        self.elements += 1
+        if self.elements > limits.MAX_ELEMENTS:
+            raise limits.too_many_elements()
+        attributes = element.attributes
+        if attributes and _is_hidden(attributes):
+            return []
+        children = self.children(element, depth + 1)
+        if tag in _BREAKS_LINE:
+            return _as_blocks(children)
+        if tag not in _KEPT:
+            return children
+        if tag in CONTAINERS or tag in ("ul", "ol", "table", "tr"):
+            children = _as_blocks(children)
+        return [Node(tag, children, "", attributes if tag in _WITH_ATTRIBUTES else None)]
+
+
+def _is_hidden(attributes: dict[str, str | None]) -> bool:
+    if "hidden" in attributes or "data-footnote-backref" in attributes:
+        return True
+    style = attributes.get("style")
+    return bool(style and re.search(_HIDING_STYLE, style))
+
+
+def _as_blocks(nodes: list[Node]) -> list[Node]:
+    blocks: list[Node] = []
+    loose: list[Node] = []
+    for node in nodes:
+        if node.tag in BLOCKS:
+            if loose:
+                blocks.append(Node("p", loose))
+                loose = []
+            blocks.append(node)
+        elif loose or node.tag or node.data.strip():
+            loose.append(node)
+    if loose:
+        blocks.append(Node("p", loose))
+    return blocks

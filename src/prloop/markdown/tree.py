@@ -1,0 +1,121 @@
+"""The visible parts of a comment. A container holds only blocks: loose text gets a paragraph."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from msgspec import Struct
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+CONTAINERS = frozenset({"details", "summary", "blockquote", "li", "td", "th"})
+BLOCKS = HEADINGS | CONTAINERS | {"p", "pre", "hr", "ul", "ol", "table", "tr"}
+
+
+class Node(Struct, frozen=True):
+    tag: str  # empty for a run of text
+    children: Sequence["Node"] = ()
+    data: str = ""  # the characters of a run of text
+    attributes: Mapping[str, str | None] | None = None
+
+    def get(self, attribute: str) -> str:
+        return (self.attributes and self.attributes.get(attribute)) or ""
+
+    @property
+    def raw_text(self) -> str:
+        """Its characters, with their spacing and line breaks."""
+        if not self.children:
+            return "\n" if self.tag == "br" else self.data
+        text = "".join([child.raw_text for child in self.children])
+        return text + "\n" if self.tag in BLOCKS and self.tag != "pre" else text
+
+    @property
+    def text(self) -> str:
+        """Its words on one line."""
+        return " ".join(self.raw_text.split())
+
+    @property
+    def first_line(self) -> str:
+        return " ".join(self.raw_text.lstrip().partition("\n")[0].split())
+
+    @property
+    def is_heading(self) -> bool:
+        return self.tag in HEADINGS
+
+    @property
+    def summary(self) -> str:
+        """The label of a `<details>`; empty for anything else."""
+        if self.tag != "details":
+            return ""
+        return next((child.text for child in self.children if child.tag == "summary"), "")
+
+    @property
+    def content(self) -> list["Node"]:
+        """What a `<details>` folds away, out of the quotes that only indent it."""
+        return [
+            block
+            for child in self.children
+            if child.tag != "summary"
+            for block in (child.children if child.tag == "blockquote" else (child,))
+        ]
+
+    @property
+    def lead(self) -> "Node | None":
+        """Its first child that has words."""
+        return next((child for child in self.children if child.raw_text.strip()), None)
+
+    def find_all(self, *tags: str) -> list["Node"]:
+        return [node for node in descend(self.children) if node.tag in tags]
+
+    def find(self, *tags: str) -> "Node | None":
+        return next((node for node in descend(self.children) if node.tag in tags), None)
+
+    def holding(self, children: Iterable["Node"]) -> "Node":
+        return Node(self.tag, list(children), self.data, self.attributes)
+
+
+class Document(Struct, frozen=True):
+    blocks: Sequence[Node]
+    comments: Sequence[str] = ()  # hidden from readers: for labels only, never for text
+
+    @property
+    def text(self) -> str:
+        return Node("li", self.blocks).text
+
+    @property
+    def opening(self) -> str:
+        """The first line that has words."""
+        return next((line for block in self.blocks if (line := block.first_line)), "")
+
+    def find_all(self, *tags: str) -> list[Node]:
+        return [node for node in descend(self.blocks) if node.tag in tags]
+
+
+def descend(nodes: Sequence[Node]) -> Iterator[Node]:
+    """The nodes and all below them, in reading order."""
+    stack = list(reversed(nodes))
+    while stack:
+        node = stack.pop()
+        yield node
+        stack.extend(reversed(node.children))
+
+
+def without(nodes: Iterable[Node], unwanted: Callable[[Node], object]) -> list[Node]:
+    """The blocks, less those at any depth that are unwanted."""
+    return [
+        node.holding(without(node.children, unwanted)) if node.tag in _NESTING else node
+        for node in nodes
+        if not unwanted(node)
+    ]
+
+
+_NESTING = CONTAINERS | {"ul", "ol", "table", "tr"}
+
+
+def split(
+    nodes: Iterable[Node], starts: Callable[[Node], object]
+) -> tuple[list[Node], list[list[Node]]]:
+    """The blocks before the first start, and the run that each start opens."""
+    runs: list[list[Node]] = [[]]
+    for node in nodes:
+        if starts(node):
+            runs.append([])
+        runs[-1].append(node)
+    return runs[0], runs[1:]

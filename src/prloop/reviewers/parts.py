@@ -1,0 +1,162 @@
+"""The pieces that most formats are made of: titles, places, counts and severity words."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from prloop.markdown import Document, Node, descend, render, visible
+from prloop.model.checks import Location
+from prloop.model.labels import Category, Severity
+from prloop.model.reading import Intent, Point, Reading
+
+_SEVERITY_WORDS = {
+    Severity.CRITICAL: ("critical", "blocker", "p0"),
+    Severity.MAJOR: ("major", "high", "p1"),
+    Severity.MINOR: ("minor", "medium", "moderate", "low", "trivial", "p2", "p3"),
+    Severity.INFO: ("info",),
+}
+SEVERITIES = {word: severity for severity, words in _SEVERITY_WORDS.items() for word in words}
+_CATEGORY_WORDS = {
+    Category.SECURITY: r"security|vulnerab",
+    Category.TESTS: r"\btest|coverage",
+    Category.DOCS: r"\bdoc|typo",
+    Category.CORRECTNESS: r"bug|correct|logic|integrity|stability|reliab|perform|possible issue",
+    Category.STYLE: r"style|maintainab|quality|anti.?pattern|complexity|refactor|nitpick",
+}
+_SPAN = r"([^\n]{1,500}?)(?:(?::|#L| \[|, lines? )L?(\d{1,9})(?:[-–:]L?(\d{1,9}))?\]?)?"
+_PERMALINK = r"/blob/[^/\s]++/([^\s#?]++)(?:\?[^\s#]*+)?#L(\d{1,9})(?:-L(\d{1,9}))?"
+_LONGEST_TITLE = 160
+
+Span = tuple[Location, int | None]  # where it starts, and its last line
+
+
+def request(blocks: Iterable[Node], title: str | None = None) -> Point:
+    return Point(text=render(blocks), title=title, intent=Intent.REQUEST)
+
+
+def finding(blocks: Sequence[Node], span: Span | None = None, title: str | None = None) -> Point:
+    point = request(blocks, title or heading_of(blocks) or first_sentence(blocks))
+    return replace(point, locations=(span[0],), end_line=span[1]) if span else point
+
+
+def notice(blocks: Iterable[Node]) -> Point:
+    return Point(text=render(blocks), intent=Intent.NOTICE)
+
+
+def unread(blocks: Iterable[Node], reason: str) -> Point:
+    """Text that may hold findings and could not be split. `read` gives it its title."""
+    return Point(text=render(blocks), intent=Intent.REQUEST, signal=reason, unparsed=True)
+
+
+def counted(found: list[Point], declared: int | None, blocks: Iterable[Node]) -> list[Point]:
+    """One section's findings. A surplus in another section must not cover for a loss in this."""
+    if len(found) >= (1 if declared is None else declared):
+        return found
+    return [*found, unread(blocks, shortfall(len(found), declared))]
+
+
+def shortfall(found: int, declared: int | None) -> str:
+    if declared is None:
+        return "has a section of findings in an unknown layout"
+    return f"declares {declared} findings, of which {found} could be told apart"
+
+
+def carrying(own: Point, findings: Iterable[Point], declared: int | None = None) -> Reading:
+    return Reading(own=own, findings=tuple(findings), declared=declared)
+
+
+def rated(point: Point, word: str | None, mark: str = "badge") -> Point:
+    """The point with the severity that its reviewer's own word declares."""
+    if not word or word.lower() not in SEVERITIES:
+        return point
+    return replace(point, severity=SEVERITIES[word.lower()], signal=f"the {word} {mark}")
+
+
+def category_of(label: str) -> Category | None:
+    """From a reviewer's own label, never from its prose."""
+    label = label.lower()
+    return next((kind for kind, words in _CATEGORY_WORDS.items() if re.search(words, label)), None)
+
+
+def group(pattern: str, text: str) -> str | None:
+    match = re.search(pattern, text)
+    return match[1] if match else None
+
+
+def count_in(label: str) -> int | None:
+    """The N of a label that ends in "(N)"."""
+    digits = group(r"\((\d{1,6})\)$", label)
+    return int(digits) if digits else None
+
+
+def span_of(text: str) -> Span | None:
+    """From `path`, `path:3`, `path:3-4`, `path#L3-L4` or `path [3-4]`."""
+    return _span(re.fullmatch(_SPAN, visible(text).strip()))
+
+
+def permalink_in(text: str) -> Span | None:
+    return _span(re.search(_PERMALINK, text))
+
+
+def _span(match: re.Match[str] | None) -> Span | None:
+    if match is None:
+        return None
+    path, first, last = match.groups()
+    return Location(path, int(first) if first else None), int(last) if last else None
+
+
+def pictures(blocks: Sequence[Node]) -> list[Node]:
+    return [node for node in descend(blocks) if node.tag == "img"]
+
+
+def bold_lead(block: Node) -> str:
+    """The bold words that a paragraph opens with."""
+    lead = block.lead if block.tag == "p" else None
+    return lead.text if lead and lead.tag == "strong" else ""
+
+
+def heading_of(blocks: Sequence[Node]) -> str | None:
+    """A heading or a bold line at the top. A bold word that opens a sentence is not one."""
+    top = next((block for block in blocks if block.text), None)
+    if top is None:
+        return None
+    lead = top.lead
+    if top.is_heading:
+        return words_of(top)
+    return words_of(lead) if lead and bold_lead(top) == top.first_line else None
+
+
+def words_of(node: Node) -> str:
+    """Its words on one line, with code still in backticks."""
+
+    def spell(part: Node) -> str:
+        if part.tag == "code":
+            return f"`{part.text}`"
+        return "".join(map(spell, part.children)) if part.children else part.raw_text
+
+    return " ".join(spell(node).split())
+
+
+def first_sentence(blocks: Sequence[Node]) -> str:
+    """A title for a finding that has none."""
+    paragraphs = (node for node in descend(blocks) if node.tag == "p" or node.is_heading)
+    words = next(filter(None, map(words_of, paragraphs)), "") or Document(blocks).text
+    sentence = re.split(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?。]) ", words, maxsplit=1)[0]
+    if len(sentence) > _LONGEST_TITLE:
+        return sentence[:_LONGEST_TITLE].rsplit(" ", 1)[0] + "…"
+    return sentence or "Untitled finding"
+
+
+def after(block: Node, characters: int) -> Node:
+    """The block without the first characters of its `raw_text`, such as a label."""
+    kept: list[Node] = []
+    for child in block.children:
+        size = len(child.raw_text)
+        if characters <= 0:
+            kept.append(child)
+        elif size > characters:
+            rest = Node("", (), child.data[characters:])
+            kept.append(after(child, characters) if child.children else rest)
+        characters -= size
+    return block.holding(kept)

@@ -1,0 +1,137 @@
+"""Where a reviewer stands on the head commit, from the signs that it has left."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Literal, Self
+
+from msgspec import Struct
+
+from prloop.model.reading import Activity, Progress
+
+Standing = Literal["finished", "running", "rate_limited", "declined"]
+
+# These only explain why a review is missing. Nothing counts as one for failing to match them.
+_RATE_LIMITED = (
+    r"(?i)\b(?:reached|exceeded|hit|exhausted|used up|out of)\b[^.\n]{0,60}?"
+    r"\b(?:(?:rate|usage|tier|review|quota|spend|monthly|daily|weekly|plan)[ -]limits?|quota|credits)\b"
+    r"|\b(?:limits?|quota) (?:has been |was |is )?(?:reached|exceeded|exhausted)\b"
+    r"|\breview (?:was |is )?rate.limited\b"
+)
+_DECLINED = (
+    r"(?i)\breviews? (?:was |were |is |are |has been )?"
+    r"(?:skipped|paused|disabled|failed|cancell?ed)\b"
+    r"|\b(?:unable to|n[o'’]t able to|could ?n[o'’]t|cannot|can['’]t) "
+    r"(?:review|(?:generate|complete|create|run) (?:a|the|this) (?:review|summary))\b"
+    r"|\btoo (?:large|big|many files)(?: changed)? (?:to|for) review\b"
+    r"|\b(?:trial|subscription) has (?:ended|expired)\b|\bskipped (?:PR |this |the )?review\b"
+)
+_WAIT = r"(?i)\b(?:wait|again in|available in|retry in|resets in)\b([^.\n]{0,80})"
+_SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
+
+
+class Sign(Struct, frozen=True):
+    state: Standing
+    at: datetime
+    commit: str | None = None  # may be short; None when only its time ties it to a commit
+    retry_at: datetime | None = None
+    weak: bool = False  # such as a green check, which bots also show when they did not review
+    lasting: bool = False  # a banner that the bot takes down once it reviews again
+    unclear: bool = False  # wording that we do not know
+
+    @classmethod
+    def saying(cls, state: Standing, at: datetime, text: str, commit: str | None = None) -> Self:
+        wait = stated_wait(text) if state == "rate_limited" else None
+        return cls(state, at, commit, at + wait if wait else None)
+
+
+def refusal(text: str, *, terse: bool = False) -> Standing | None:
+    """Why a note says that there is no review. A check's `terse` title needs only the word."""
+    if re.search(_RATE_LIMITED, text) or (terse and re.search(r"(?i)rate.limited|quota", text)):
+        return "rate_limited"
+    if re.search(_DECLINED, text) or (terse and re.match(r"(?i)\W*+(?:skipped|paused)", text)):
+        return "declined"
+    return None
+
+
+def stated_wait(text: str) -> timedelta | None:
+    for phrase in re.findall(_WAIT, text):
+        if parts := re.findall(r"\b(\d{1,4}) (second|minute|hour|day)", phrase):
+            return timedelta(seconds=sum(int(count) * _SECONDS[unit] for count, unit in parts))
+    return None
+
+
+def weigh(reviewer: str, activity: Activity, signs: Sequence[Sign]) -> Progress:
+    signs = sorted(signs, key=lambda sign: sign.at)
+    current = [sign for sign in signs if _is_about_head(sign, activity)]
+    doubted = any(sign.lasting for sign in signs) or any(_refuses(sign) for sign in current)
+    finished = [
+        (commit, sign)
+        for sign in signs
+        if sign.state == "finished" and not (sign.weak and doubted)
+        if (commit := _commit_of(sign, activity))
+    ]
+    on_head = [pair for pair in finished if pair[0] == activity.head]
+    last_commit, last = (on_head or finished or [(None, None)])[-1]
+    # A review of an older commit does not answer a note that names the head.
+    notes = [
+        sign
+        for sign in current
+        if sign.state != "finished"
+        if last is None or sign.at > last.at or (sign.commit and not on_head)
+    ]
+    deciding = _deciding(notes, last if on_head else None, activity)
+    return Progress(
+        reviewer=reviewer,
+        state=deciding.state if deciding else "absent",
+        detail=_detail(deciding, activity, last_commit),
+        last_finished=last_commit,
+        last_finished_at=last.at if last else None,
+        retry_at=deciding.retry_at if deciding else None,
+    )
+
+
+def _refuses(sign: Sign) -> bool:
+    return sign.state in ("rate_limited", "declined") and not sign.unclear
+
+
+def _deciding(notes: list[Sign], review: Sign | None, activity: Activity) -> Sign | None:
+    if notes and notes[-1].state == "running":
+        return notes[-1]
+    if review:  # refusing to look twice does not undo the first look
+        return review
+    refusals = [note for note in notes if _refuses(note)]
+    timed = [note for note in refusals if note.retry_at and note.retry_at > activity.now]
+    limits = [note for note in refusals if note.state == "rate_limited"]
+    if limits and not timed and refusals[-1].state == "rate_limited":
+        timed = [note for note in limits if note.retry_at]
+    return next(reversed(timed or refusals or notes), None)
+
+
+def _is_about_head(sign: Sign, activity: Activity) -> bool:
+    if sign.commit:
+        return activity.head.startswith(sign.commit)
+    return sign.at >= activity.head_at
+
+
+def _commit_of(sign: Sign, activity: Activity) -> str | None:
+    if _is_about_head(sign, activity):
+        return activity.head
+    short = sign.commit
+    return short and next((sha for sha in activity.commits if sha.startswith(short)), short)
+
+
+def _detail(sign: Sign | None, activity: Activity, last_commit: str | None) -> str:
+    head = activity.head[:7]
+    if sign is None:
+        asked = "was asked, and " if activity.requested else ""
+        earlier = f"; its last review was of {last_commit[:7]}" if last_commit else ""
+        return f"{asked}has not reviewed {head}{earlier}"
+    if sign.unclear:
+        return f"reported on {head} without saying that it reviewed it"
+    return {
+        "finished": f"reviewed {head}",
+        "running": f"is reviewing {head}",
+        "rate_limited": f"is rate-limited, and has not reviewed {head}",
+        "declined": f"skipped, paused or failed its review of {head}",
+    }[sign.state]
