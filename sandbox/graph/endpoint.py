@@ -1,0 +1,141 @@
+"""One GraphQL request: validate it, hold it to GitHub's limits, charge for it and run it."""
+
+import contextlib
+from dataclasses import dataclass
+
+from graphql import (
+    FieldNode,
+    GraphQLError,
+    OperationDefinitionNode,
+    execute_sync,
+    get_operation_ast,
+    get_variable_values,
+)
+
+from sandbox.errors import Refusal
+from sandbox.faults import Distortion
+from sandbox.graph import check_fields, comment_fields, pull_fields, repo_fields, root_fields
+from sandbox.graph.execute import Call, Execution
+from sandbox.graph.plan import Field, Plan
+from sandbox.graph.schema import as_github_error, load_schema, parsed, validation_errors
+from sandbox.messages import Json, Request, Response, json_response, primary_limit_response
+from sandbox.state.accounts import Quota, Token
+from sandbox.state.world import World
+from sandbox.writes import Writer
+
+MAX_PAGE = 100
+MAX_NODES = 500_000
+TIMED_OUT = "Something went wrong while executing your query. This may be the result of a timeout."
+RESOLVERS = {
+    type_: resolvers
+    for module in (root_fields, repo_fields, pull_fields, comment_fields, check_fields)
+    for type_, resolvers in module.FIELDS.items()
+}
+
+
+@dataclass
+class Rejected(Exception):
+    """The query is refused whole, with no data."""
+
+    errors: list[Json]
+    status: int = 200
+
+
+def _operation(request: Request) -> OperationDefinitionNode | None:
+    document = parsed(request.json.get("query", ""))
+    return get_operation_ast(document, request.json.get("operationName") or None)
+
+
+def describe(request: Request) -> None:
+    """Note the operation's name and root fields, for the log and for rules to match."""
+    with contextlib.suppress(GraphQLError, Refusal):  # `answer` reports these
+        if operation := _operation(request):
+            request.operation = operation.name.value if operation.name else None
+            roots = operation.selection_set.selections
+            request.root_fields = tuple(n.name.value for n in roots if isinstance(n, FieldNode))
+
+
+def answer(world: World, request: Request, distortion: Distortion, *, older: bool) -> Response:
+    token = world.authenticate(request.token)
+    request.user = token.account.login
+    quota = world.quota("graphql", request.user)
+    if not quota.remaining:
+        response = primary_limit_response("graphql")
+    else:
+        try:
+            response = json_response(_run(world, token, quota, request, distortion, older))
+        except Rejected as rejected:
+            response = json_response({"errors": rejected.errors}, rejected.status)
+    response.headers |= quota.headers()
+    return response
+
+
+def _run(
+    world: World, token: Token, quota: Quota, request: Request, distortion: Distortion, older: bool
+) -> Json:
+    query, schema = request.json.get("query", ""), load_schema(older=older)
+    if errors := validation_errors(query, older=older):
+        raise Rejected(errors)
+    if not (operation := _operation(request)):
+        raise Rejected([{"message": "An operation name is required"}])
+    if {"__type", "__schema"} & set(request.root_fields):
+        return dict(
+            execute_sync(schema, parsed(query), variable_values=request.variables).formatted
+        )
+    variables = get_variable_values(schema, operation.variable_definitions or (), request.variables)
+    if isinstance(variables, list):
+        raise Rejected([as_github_error(error) for error in variables])
+
+    plan, root = Plan(schema, parsed(query), variables), schema.get_root_type(operation.operation)
+    assert root
+    fields = plan.fields(root, [operation.selection_set])
+    nodes, request.cost = _price(plan, fields, distortion)
+    quota.used += request.cost
+    rate_limit = {
+        "cost": request.cost,
+        "nodeCount": nodes,
+        "limit": quota.limit,
+        "used": quota.used,
+        "remaining": quota.remaining,
+        "resetAt": quota.resets_at,
+    }
+    call = Call(world, token, Writer(token, request.writes), rate_limit, {}, set())
+    execution = Execution(plan, call, distortion, RESOLVERS, root_fields.type_of)
+    data = execution.run(root, fields)
+    return {"data": data, "errors": execution.errors} if execution.errors else {"data": data}
+
+
+def _price(plan: Plan, fields: list[Field], distortion: Distortion) -> tuple[int, int]:
+    """The query's nodes and points."""
+    nodes = fetches = 0
+    limits = distortion.page_limits
+    for connection, above, path in plan.connections(fields):
+        size = _checked_size(plan, connection, path)
+        if any(size > limits.get(key, size) for key in ("", connection.name, connection.full_name)):
+            raise Rejected([{"message": TIMED_OUT}], status=502)
+        nodes += size * above
+        fetches += above
+    if nodes > MAX_NODES:
+        message = (
+            f"This query requests up to {nodes:,} possible nodes "
+            f"which exceeds the maximum limit of {MAX_NODES:,}."
+        )
+        raise Rejected([{"type": "MAX_NODE_LIMIT_EXCEEDED", "message": message}])
+    return nodes, max(1, (fetches + 50) // 100)
+
+
+def _checked_size(plan: Plan, connection: Field, path: tuple[str, ...]) -> int:
+    size, name = connection.page_size, connection.name
+    if size is None:
+        if not any(
+            child.name in ("nodes", "edges") for child in plan.possible_children(connection)
+        ):
+            return 0  # a count alone needs no page
+        kind = "MISSING_PAGINATION_BOUNDARIES"
+        message = f"You must provide a `first` or `last` value to paginate the `{name}` connection."
+    elif 1 <= size <= MAX_PAGE:
+        return size
+    else:
+        kind = "EXCESSIVE_PAGINATION"
+        message = f"Requesting {size} records on the `{name}` connection is outside 1-{MAX_PAGE}."
+    raise Rejected([{"type": kind, "path": path, "message": message}])

@@ -1,0 +1,122 @@
+"""A pull request and its timeline."""
+
+import re
+
+from sandbox.errors import Unmodelled
+from sandbox.graph.execute import Call, Resolvers
+from sandbox.graph.repo_fields import ref
+from sandbox.messages import Json
+from sandbox.state.comments import Review
+from sandbox.state.pull import Event, Pull, Reaction
+
+EVENT_TYPES = {"LABELED_EVENT", "UNLABELED_EVENT", "HEAD_REF_FORCE_PUSHED_EVENT"}
+
+
+def _label(name: str) -> Json:
+    return {"id": f"LA_{name}", "name": name, "color": "ededed", "description": None}
+
+
+def _reviews(pull: Pull, call: Call) -> list[Review]:
+    states, author, user = call.arg("states"), call.arg("author"), call.user
+    return [
+        review
+        for review in pull.reviews
+        if review.visible_to(user)
+        and (not states or review.state in states)
+        and author in (None, review.author)
+    ]
+
+
+def _opinions(pull: Pull, call: Call) -> list[Review]:
+    least = "write" if call.arg("writersOnly") else "none"
+    return [review for review in pull.opinions if pull.repo.has_role(review.author, least)]
+
+
+def _timeline(pull: Pull, call: Call) -> list[Event]:
+    wanted = set(call.arg("itemTypes") or ["every type"])
+    if others := wanted - EVENT_TYPES:
+        raise Unmodelled(f"timeline items of {min(others)}")
+    return [e for e in pull.events if re.sub(r"\B([A-Z])", r"_\1", e.kind).upper() in wanted]
+
+
+def _reactions(pull: Pull, call: Call) -> list[Reaction]:
+    content = call.arg("content")
+    return [reaction for reaction in pull.reactions if content in (None, reaction.content)]
+
+
+EVENT: Resolvers = {
+    "id": lambda event, _: f"E_kwDO{event.id}",
+    "createdAt": "created_at",
+    "actor": lambda event, call: call.actor(event.actor),
+}
+LABEL_EVENT: Resolvers = {**EVENT, "label": lambda event, _: _label(event.label)}
+
+FIELDS: dict[str, Resolvers] = {
+    "PullRequest": {
+        "id": "node_id",
+        "databaseId": "id",
+        "fullDatabaseId": lambda pull, _: str(pull.id),
+        "number": "number",
+        "title": "title",
+        "body": "body",
+        "url": "url",
+        "state": "state",
+        "closed": lambda pull, _: pull.state != "OPEN",
+        "merged": lambda pull, _: pull.state == "MERGED",
+        "isDraft": "draft",
+        "createdAt": "created_at",
+        "updatedAt": "updated_at",
+        "closedAt": "closed_at",
+        "mergedAt": lambda pull, _: pull.closed_at if pull.state == "MERGED" else None,
+        "reviewDecision": "review_decision",
+        "mergeable": "mergeable",
+        "additions": lambda pull, _: sum(change.additions for change in pull.changes),
+        "deletions": lambda pull, _: sum(change.deletions for change in pull.changes),
+        "changedFiles": lambda pull, _: len(pull.changes),
+        "files": "changes",
+        "author": lambda pull, call: call.actor(pull.author),
+        "authorAssociation": lambda pull, _: pull.repo.association(pull.author),
+        "viewerDidAuthor": lambda pull, call: pull.author == call.user,
+        "repository": "repo",
+        "baseRepository": "repo",
+        "baseRefName": "base",
+        "baseRefOid": "base_sha",
+        "baseRef": lambda pull, _: ref(pull.repo, pull.base),
+        "headRefName": "branch",
+        "headRefOid": "head",
+        "headRef": lambda pull, _: ref(pull.head_repo, pull.branch),
+        "headRepository": "head_repo",
+        "headRepositoryOwner": lambda pull, call: call.actor(
+            pull.head_repo.owner if pull.head_repo else None
+        ),
+        "isCrossRepository": lambda pull, _: pull.head_repo is not pull.repo,
+        "maintainerCanModify": "maintainer_can_modify",
+        "labels": lambda pull, _: [_label(name) for name in pull.labels],
+        "reviewRequests": lambda pull, call: [
+            {"requestedReviewer": call.actor(login), "asCodeOwner": False}
+            for login in pull.requested_reviewers
+        ],
+        "reactions": _reactions,
+        "timelineItems": _timeline,
+        "commits": lambda pull, _: [{"commit": commit} for commit in pull.commits],
+        "comments": "comments",
+        "reviews": _reviews,
+        "latestReviews": lambda pull, _: list(
+            {review.author: review for review in pull.reviews if not review.is_draft}.values()
+        ),
+        "latestOpinionatedReviews": _opinions,
+        "reviewThreads": lambda pull, call: [
+            thread for thread in pull.threads if thread.first.visible_to(call.user)
+        ],
+    },
+    "PullRequestChangedFile": {"path": "path", "additions": "additions", "deletions": "deletions"},
+    "Reaction": {
+        "id": lambda reaction, _: f"REA_kwDO{reaction.id}",
+        "content": "content",
+        "createdAt": "created_at",
+        "user": lambda reaction, call: call.actor(reaction.author),
+    },
+    "LabeledEvent": LABEL_EVENT,
+    "UnlabeledEvent": LABEL_EVENT,
+    "HeadRefForcePushedEvent": {**EVENT, "beforeCommit": "before", "afterCommit": "after"},
+}

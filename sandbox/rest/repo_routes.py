@@ -1,0 +1,109 @@
+"""A repository: permissions, rules, commits and files."""
+
+from base64 import encodebytes
+
+from sandbox.errors import Refusal, not_found
+from sandbox.messages import Json
+from sandbox.rest import shapes
+from sandbox.rest.router import Call, found, route
+from sandbox.state.repo import Requirements
+
+# The `permission` field is older than the triage and maintain roles.
+LEGACY_ROLES = {"maintain": "write", "triage": "read"}
+MAX_COMPARED_FILES = 300
+
+
+@route("GET /repos/{repo}")
+def repository(call: Call) -> Json:
+    return shapes.repository(call.repo) | {"permissions": shapes.rights(call.repo, call.user)}
+
+
+@route("GET /repos/{repo}/collaborators/{login}/permission")
+def permission(call: Call) -> Json:
+    repo, login = call.repo, call.parts["login"]
+    if not repo.can(call.token, "write"):
+        raise Refusal("FORBIDDEN", "Must have push access to view collaborator permission.")
+    if login.lower() not in call.world.accounts or login == "ghost":
+        raise not_found(f"{login} is not a user")
+    role = repo.roles.get(login.lower(), "none") if login.endswith("[bot]") else repo.role(login)
+    details = {"permissions": shapes.rights(repo, login), "role_name": role}
+    return {
+        "permission": LEGACY_ROLES.get(role, role),
+        "role_name": role,
+        "user": shapes.user(call.world, login) | details,
+    }
+
+
+@route("GET /repos/{repo}/rules/branches/{rest}")
+def rules(call: Call) -> list[Json]:
+    required = call.repo.rulesets.get(call.parts["rest"], Requirements())
+    checks = {
+        "strict_required_status_checks_policy": False,
+        "required_status_checks": [
+            {"context": name} | ({"integration_id": app} if app else {})
+            for name, app in required.checks.items()
+        ],
+    }
+    approvals = {
+        "required_approving_review_count": required.approvals,
+        "dismiss_stale_reviews_on_push": False,
+        "require_code_owner_review": False,
+        "require_last_push_approval": False,
+        "required_review_thread_resolution": False,
+    }
+    listed: list[Json] = []
+    if required.checks:
+        listed.append({"type": "required_status_checks", "parameters": checks})
+    if required.approvals:
+        listed.append({"type": "pull_request", "parameters": approvals})
+    return listed
+
+
+@route("GET /repos/{repo}/commits/{revision}", needs="contents")
+def commit(call: Call) -> Json:
+    commit = call.repo.commit(call.parts["revision"])
+    parents = commit.entry.parents
+    files = shapes.changed_files(call.repo, parents[0], commit.sha) if parents else []
+    return shapes.commit(commit) | {"files": files}
+
+
+@route("GET /repos/{repo}/compare/{rest}", needs="contents")
+def compare(call: Call) -> Json:
+    repo = call.repo
+    before, _, after = call.parts["rest"].partition("...")
+    base, head = repo.commit(before), repo.commit(after)
+    common = repo.commit(found(repo.git.merge_base(base.sha, head.sha)))
+    ahead, behind = repo.git.log(f"{base.sha}..{head.sha}"), repo.git.log(f"{head.sha}..{base.sha}")
+    relation = ("diverged" if behind else "ahead") if ahead else "behind" if behind else "identical"
+    url = f"{repo.url}/compare/{base.sha}...{head.sha}"
+    return {
+        "url": url,
+        **shapes.links(url, "html permalink diff patch"),
+        "base_commit": shapes.commit(base),
+        "merge_base_commit": shapes.commit(common),
+        "status": relation,
+        "ahead_by": len(ahead),
+        "behind_by": len(behind),
+        "total_commits": len(ahead),
+        "commits": [shapes.commit(repo.commit(entry.sha)) for entry in ahead],
+        "files": shapes.changed_files(repo, base.sha, head.sha)[:MAX_COMPARED_FILES],
+    }
+
+
+@route("GET /repos/{repo}/contents/{rest}", needs="contents")
+def contents(call: Call) -> Json:
+    repo, path = call.repo, call.parts["rest"]
+    content = found(repo.git.blob(repo.commit(call.request.params.get("ref", "HEAD")).sha, path))
+    url = f"{shapes.repo_api(repo)}/contents/{path}"
+    return {
+        "type": "file",
+        "name": path.rpartition("/")[2],
+        "path": path,
+        "sha": shapes.blob_sha(content),
+        "size": len(content),
+        "encoding": "base64",
+        "content": encodebytes(content).decode(),
+        "url": url,
+        **dict.fromkeys(("git_url", "html_url", "download_url")),
+        "_links": {"self": url, "git": None, "html": None},
+    }

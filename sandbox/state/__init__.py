@@ -1,0 +1,1 @@
+"""What GitHub remembers. The methods of these classes are the scenario API."""

@@ -1,0 +1,158 @@
+"""A real bare repository, driven with as few git processes as will do."""
+
+import os
+import re
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+Files = Mapping[str, str | bytes | None]  # None deletes the file
+
+# Refs stay loose files, because nothing ever packs them; reading one needs no process.
+CONFIG = """\
+[core]
+    repositoryformatversion = 0
+    bare = true
+    fsync = none
+[gc]
+    auto = 0
+[receive]
+    autogc = false
+    hideRefs = refs/pull
+[uploadpack]
+    allowAnySHA1InWant = true
+    allowFilter = true
+[http]
+    receivepack = true
+"""
+LOG_FORMAT = "--format=%H%n%ct%n%an%n%P%n%T%n%B"
+HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@", re.MULTILINE)
+
+
+def git_environment() -> dict[str, str]:
+    return {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1", "GIT_LITERAL_PATHSPECS": "1"}
+
+
+@dataclass(frozen=True)
+class LogEntry:
+    sha: str
+    committed_at: datetime
+    author: str = ""
+    parents: tuple[str, ...] = ()
+    tree: str = ""
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class FileChange:
+    path: str
+    additions: int
+    deletions: int
+
+
+class GitStore:
+    def __init__(self, path: Path, shares_with: "GitStore | None" = None) -> None:
+        self.path = path
+        self._answers: dict[tuple[str, ...], bytes | None] = {}
+        (path / "refs/heads").mkdir(parents=True)
+        (path / "HEAD").write_text("ref: refs/heads/main\n")
+        (path / "config").write_text(CONFIG)
+        if shares_with:  # as on GitHub, a fork and its parent keep their objects together
+            (path / "objects").symlink_to(shares_with.path / "objects")
+        else:
+            (path / "objects/pack").mkdir(parents=True)
+
+    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        return subprocess.run(
+            ["git", f"--git-dir={self.path}", *arguments],
+            input=stdin,
+            env=git_environment(),
+            capture_output=True,
+            check=True,
+        ).stdout
+
+    def _ask(self, *arguments: str) -> bytes | None:
+        """A question about fixed commits, so its answer is kept. None when git has no answer."""
+        if arguments not in self._answers:
+            try:
+                self._answers[arguments] = self.run(*arguments)
+            except subprocess.CalledProcessError:
+                self._answers[arguments] = None
+        return self._answers[arguments]
+
+    def forget_misses(self) -> None:
+        self._answers = {key: value for key, value in self._answers.items() if value is not None}
+
+    def branch(self, name: str) -> str | None:
+        ref = self.path / "refs/heads" / name
+        return ref.read_text().strip() if ".." not in name and ref.is_file() else None
+
+    def set_ref(self, name: str, sha: str) -> None:
+        staged = self.path / "staged-ref"
+        staged.write_text(sha + "\n")
+        (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+        staged.replace(self.path / name)
+
+    def commit(self, branch: str, files: Files, message: str, author: str, at: datetime) -> str:
+        def data(content: str | bytes) -> bytes:
+            raw = content.encode() if isinstance(content, str) else content
+            return b"data %d\n%s\n" % (len(raw), raw)
+
+        who = f"{author} <{author}@example.com> {int(at.timestamp())} +0000"
+        stream = f"commit refs/heads/{branch}\nmark :1\ncommitter {who}\n".encode() + data(message)
+        if parent := self.branch(branch):
+            stream += f"from {parent}\n".encode()
+        for path, content in files.items():
+            if content is None:
+                stream += f"D {path}\n".encode()
+            else:
+                stream += f"M 100644 inline {path}\n".encode() + data(content)
+        return (
+            self.run("fast-import", "--quiet", stdin=stream + b"\nget-mark :1\n").decode().strip()
+        )
+
+    def log(self, *revisions: str) -> list[LogEntry]:
+        """Oldest first."""
+        text = (self._ask("log", "-z", "--reverse", LOG_FORMAT, *revisions, "--") or b"").decode()
+        records = [record.split("\n", 5) for record in text.split("\0") if record]
+        return [
+            LogEntry(
+                sha, datetime.fromtimestamp(int(at), UTC), who, tuple(parents.split()), tree, body
+            )
+            for sha, at, who, parents, tree, body in records
+        ]
+
+    def blob(self, sha: str, path: str) -> bytes | None:
+        return self._ask("cat-file", "blob", f"{sha}:{path}")
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return (self._ask("merge-base", one, other) or b"").decode().strip() or None
+
+    def changes(self, base: str, head: str) -> list[FileChange]:
+        text = self._ask("diff", "--numstat", "-z", "--no-renames", f"{base}...{head}") or b""
+        rows = [row.split("\t", 2) for row in text.decode().split("\0") if row]
+        # A binary file's counts are dashes.
+        return [
+            FileChange(path, int(added.strip("-") or 0), int(deleted.strip("-") or 0))
+            for added, deleted, path in rows
+        ]
+
+    def patch(self, before: str, after: str, path: str, context: int = 3) -> str:
+        """The hunks of one file, without the header, as GitHub's `patch` field has them."""
+        diff = self._ask("diff", f"-U{context}", before, after, "--", path) or b""
+        text = diff.decode(errors="replace")
+        first = HUNK.search(text)
+        return text[first.start() :].removesuffix("\n") if first else ""
+
+    def shift(self, before: str, after: str, path: str, first: int, last: int) -> int | None:
+        """How far these lines moved between two commits, or None if one of them was changed."""
+        moved = 0
+        for start_text, old, new in HUNK.findall(self.patch(before, after, path, context=0)):
+            start, removed, added = int(start_text), int(old or 1), int(new or 1)
+            if removed and start <= last and start + removed > first:
+                return None
+            if start < first:
+                moved += added - removed
+        return moved

@@ -1,0 +1,115 @@
+"""What a client may change, whichever API it asks through. Checks its rights and logs the write."""
+
+from dataclasses import dataclass
+
+from sandbox.errors import Refusal, not_found
+from sandbox.state.accounts import Token
+from sandbox.state.checks import PASSING, Suite
+from sandbox.state.comments import Comment, Thread, ThreadComment
+from sandbox.state.pull import Pull
+
+MAX_BODY = 65_536
+
+
+@dataclass(frozen=True)
+class Write:
+    kind: str  # reply resolve unresolve comment edit label unlabel request_review rerun push
+    user: str
+    pull: Pull | None
+    text: str = ""  # the body, label, reviewer or pushed sha
+    subject: object = None  # the comment, thread or suite
+
+
+def checked(body: object) -> str:
+    if not isinstance(body, str) or not body.strip():
+        raise Refusal("UNPROCESSABLE", "Body can't be blank")
+    if len(body) > MAX_BODY:
+        raise Refusal("UNPROCESSABLE", f"Body is too long (maximum is {MAX_BODY} characters)")
+    return body
+
+
+def can_comment(token: Token, pull: Pull) -> bool:
+    return token.allows("pull_requests", "write") and pull.repo.can(token, "read")
+
+
+def can_resolve(token: Token, pull: Pull) -> bool:
+    entitled = pull.repo.can(token, "write") or token.account.login == pull.author
+    return entitled and can_comment(token, pull) and token.allows("contents", "write")
+
+
+class Writer:
+    def __init__(self, token: Token, log: list[Write]) -> None:
+        self.token = token
+        self.user = token.account.login
+        self.log = log
+
+    def _did(self, kind: str, pull: Pull | None, text: str = "", subject: object = None) -> None:
+        self.log.append(Write(kind, self.user, pull, text, subject))
+
+    def _require(self, pull: Pull, role: str = "read") -> None:
+        if not can_comment(self.token, pull):
+            raise self.token.refusal("pull_requests=write")
+        if not pull.repo.can(self.token, role):
+            raise Refusal("FORBIDDEN", f"Must have {role} access to {pull.repo.name}.")
+
+    def reply(self, thread: Thread, body: object) -> ThreadComment:
+        self._require(thread.pull)
+        comment = thread.reply(self.user, checked(body))
+        self._did("reply", thread.pull, comment.body, comment)
+        return comment
+
+    def set_resolved(self, thread: Thread, resolved: bool) -> Thread:
+        if not can_resolve(self.token, thread.pull):
+            raise self.token.refusal()
+        thread.resolved_by = (thread.resolved_by or self.user) if resolved else None
+        self._did("resolve" if resolved else "unresolve", thread.pull, subject=thread)
+        return thread
+
+    def comment(self, pull: Pull, body: object) -> Comment:
+        self._require(pull)
+        comment = pull.comment(self.user, checked(body))
+        self._did("comment", pull, comment.body, comment)
+        return comment
+
+    def edit(self, comment: Comment, body: object) -> Comment:
+        self._require(comment.pull, "read" if comment.author == self.user else "write")
+        comment.edit(checked(body), by=self.user)
+        self._did("edit", comment.pull, comment.body, comment)
+        return comment
+
+    def label(self, pull: Pull, names: list[str]) -> None:
+        self._require(pull, "triage")
+        for name in names:
+            pull.label(name, by=self.user)
+            self._did("label", pull, name)
+
+    def unlabel(self, pull: Pull, name: str) -> None:
+        self._require(pull, "triage")
+        if name not in pull.labels:
+            raise not_found("Label does not exist")
+        pull.unlabel(name, by=self.user)
+        self._did("unlabel", pull, name)
+
+    def request_reviews(self, pull: Pull, reviewers: list[str]) -> None:
+        self._require(pull, "triage")
+        if pull.author in reviewers:
+            raise Refusal("UNPROCESSABLE", "Review cannot be requested from pull request author.")
+        for reviewer in reviewers:
+            pull.request_review(reviewer)
+            self._did("request_review", pull, reviewer)
+
+    def rerun_failed(self, suite: Suite) -> None:
+        self.token.require("actions", "write")
+        if not suite.repo.can(self.token, "write"):
+            raise Refusal("FORBIDDEN", "Must have admin rights to Repository.")
+        if suite.outcome[0] != "completed":
+            raise Refusal("FORBIDDEN", "This workflow is already running")
+        failed = [run for run in suite.latest_runs if run.conclusion not in PASSING]
+        if not failed:
+            raise Refusal("FORBIDDEN", "This workflow run cannot be retried")
+        suite.attempt += 1
+        suite.result = None
+        for run in failed:
+            suite.check(run.name, "queued")
+        pulls = (pull for pull in suite.repo.pulls.values() if pull.head == suite.commit.sha)
+        self._did("rerun", next(pulls, None), suite.workflow or "", suite)
