@@ -1,0 +1,5 @@
+"""`python -m prloop`."""
+
+from prloop.cli import main
+
+main(prog_name="prloop")

@@ -1,0 +1,1 @@
+"""An evaluation as text and JSON. Pure: the commands decide where it goes."""

@@ -1,0 +1,22 @@
+"""What could not be read, in words."""
+
+from collections.abc import Mapping
+
+from prloop.model.snapshot import Source
+
+
+def unread(sources: Mapping[str, Source]) -> dict[str, Source]:
+    return {name: source for name, source in sources.items() if source.status != "read"}
+
+
+def unread_lines(sources: Mapping[str, Source]) -> list[str]:
+    """One line for each cause, since an outage takes every source with it."""
+    names_by_cause: dict[Source, list[str]] = {}
+    for name, source in unread(sources).items():
+        names_by_cause.setdefault(source, []).append(name)
+    lines = []
+    for source, names in names_by_cause.items():
+        what = "the pull request" if len(names) == len(sources) else ", ".join(names)
+        verb = "read only part of" if source.status == "partial" else "could not read"
+        lines.append(f"{verb} {what}: {source.reason or 'no reason was given'}")
+    return lines

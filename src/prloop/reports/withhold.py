@@ -1,0 +1,44 @@
+"""Takes outsiders' words out of an item before a model sees it."""
+
+from msgspec.structs import replace
+
+from prloop.model.worklist import Item, Why
+
+WITHHELD = "[withheld: written by an outsider]"
+
+
+def withhold(item: Item) -> Item:
+    """Ids, labels and logins stay, so that a person can still find the item and allow it."""
+    replies = tuple(
+        reply if reply.trusted else replace(reply, text=WITHHELD) for reply in item.replies
+    )
+    if item.trusted:
+        return replace(item, replies=replies)
+    # A path, a key and the reason for a label can all quote the text.
+    why = Why(
+        state=WITHHELD,
+        trusted=item.why.trusted,
+        classification=WITHHELD,
+        severity=WITHHELD,
+        category=WITHHELD,
+        route_to_agent=WITHHELD,
+        complexity=WITHHELD,
+    )
+    return replace(
+        item,
+        key=item.id,
+        title=WITHHELD,
+        action_summary=WITHHELD,
+        body=WITHHELD,
+        thoughts=WITHHELD,
+        evidence=item.id,
+        url="" if item.check else item.url,
+        context=None,
+        path=None,
+        line=None,
+        hunk=None,
+        check=None,
+        log=None,
+        why=why,
+        replies=replies,
+    )
