@@ -112,7 +112,9 @@ class GitHub(World):
         return count
 
     def _serve(self, request: Request) -> Response | None:
-        if request.path in ("/graphql", "/api/graphql"):
+        if request.origin == self.downloads.url:  # the unix socket carries every host
+            request.kind = "download"
+        elif request.path in ("/graphql", "/api/graphql"):
             request.kind = "graphql"
             graph.describe(request)
         elif githttp.ROUTE.fullmatch(request.path):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from sandbox.graph.execute import Call, Resolvers
 from sandbox.messages import Json
+from sandbox.rest.shapes import signature
 from sandbox.state.checks import PASSING, CheckRun, Commit, Status, Suite
 from sandbox.state.pull import Pull
 
@@ -97,6 +98,7 @@ FIELDS: dict[str, Resolvers] = {
         "message": lambda commit, _: commit.entry.message.strip(),
         "messageHeadline": lambda commit, _: commit.entry.message.partition("\n")[0],
         "messageBody": lambda commit, _: commit.entry.message.partition("\n")[2].strip(),
+        "authors": lambda commit, _: [signature(commit) | {"user": None}],
         "parents": lambda commit, _: [commit.repo.commit(sha) for sha in commit.entry.parents],
         "statusCheckRollup": _rollup,
         "status": _status,

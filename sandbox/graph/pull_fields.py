@@ -44,6 +44,16 @@ def _reactions(pull: Pull, call: Call) -> list[Reaction]:
     return [reaction for reaction in pull.reactions if content in (None, reaction.content)]
 
 
+def _reaction_groups(pull: Pull, call: Call) -> list[Json]:
+    return [
+        {
+            "content": content,
+            "users": [call.actor(r.author) for r in pull.reactions if r.content == content],
+        }
+        for content in sorted({reaction.content for reaction in pull.reactions})
+    ]
+
+
 EVENT: Resolvers = {
     "id": lambda event, _: f"E_kwDO{event.id}",
     "createdAt": "created_at",
@@ -97,6 +107,11 @@ FIELDS: dict[str, Resolvers] = {
             for login in pull.requested_reviewers
         ],
         "reactions": _reactions,
+        "reactionGroups": _reaction_groups,
+        "assignees": lambda *_: [],
+        "projectItems": lambda *_: [],
+        "milestone": lambda *_: None,
+        "autoMergeRequest": lambda *_: None,
         "timelineItems": _timeline,
         "commits": lambda pull, _: [{"commit": commit} for commit in pull.commits],
         "comments": "comments",

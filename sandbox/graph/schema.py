@@ -37,9 +37,11 @@ def parsed(query: str) -> DocumentNode:
 @lru_cache(maxsize=512)
 def validation_errors(query: str, *, older: bool) -> list[Json]:
     try:
-        return [as_github_error(e) for e in validate(load_schema(older=older), parsed(query))]
+        errors = validate(load_schema(older=older), parsed(query))
     except GraphQLError as syntax_error:
-        return [as_github_error(syntax_error)]
+        errors = [syntax_error]
+    # GitHub lets two fragments give one key different types, and its own client relies on that.
+    return [as_github_error(e) for e in errors if "return conflicting types" not in e.message]
 
 
 def as_github_error(error: GraphQLError) -> Json:

@@ -10,11 +10,16 @@ from sandbox.state.accounts import App
 from sandbox.state.clock import stamp
 
 MAX_JWT_SECONDS = 600
+ROOT_LINKS = """current_user current_user_authorizations_html current_user_repositories
+    authorizations emails emojis events feeds followers following gists issues keys notifications
+    organization organization_repositories organization_teams public_gists rate_limit repository
+    starred starred_gists user user_organizations user_repositories code_search commit_search
+    issue_search label_search repository_search user_search"""
 
 
 @route("GET /")
 def root(call: Call) -> Json:
-    return {"current_user_url": f"{shapes.api(call.world)}/user"}
+    return shapes.links(shapes.api(call.world), ROOT_LINKS)
 
 
 @route("GET /user")

@@ -32,6 +32,8 @@ def labels(pull: Pull) -> list[Json]:
             "color": "ededed",
             "default": False,
             "description": "",
+            "archived_at": None,
+            "archived_by": None,
         }
         for name in pull.labels
     ]

@@ -90,6 +90,7 @@ class Route:
 
 
 ROUTES: list[Route] = []
+OTHER_FORMATS = re.compile(r"vnd\.github(?:\.v3)?\.(diff|patch|raw|sha)\b")
 APP_ROUTES = re.compile(r"/app(/.*)?|/repos/[^/]+/[^/]+/installation")  # take a JWT, cost nothing
 
 
@@ -114,6 +115,8 @@ def found(thing: T | None) -> T:
 
 
 def answer(world: World, request: Request, downloads: Downloads) -> Response:
+    if other_format := OTHER_FORMATS.search(request.headers.get("accept", "")):
+        raise Unmodelled(f"the {other_format[1]} media type")
     for candidate in ROUTES:
         if candidate.method == request.method and (m := candidate.pattern.fullmatch(request.path)):
             parts = {name: unquote(value) for name, value in m.groupdict().items()}

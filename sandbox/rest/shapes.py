@@ -83,7 +83,8 @@ def app(world: World, app: App) -> Json:
 
 
 def installation(world: World, app: App, owner: str, id: int) -> Json:
-    account = user(world, owner)
+    # The published shape wants an enterprise's fields as well as a user's.
+    account = profile(world, owner) | {"name": owner, "slug": owner}
     return {
         "id": id,
         "app_id": app.id,
