@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+ACTIONS_APP = "github-actions"
+
 
 class Annotation(Struct, frozen=True, kw_only=True):
     level: str  # failure, warning or notice
@@ -42,7 +44,6 @@ class Check(Struct, frozen=True, kw_only=True):
     url: str = ""
     title: str = ""
     summary: str = ""
-    required: bool = False
     started_at: datetime | None = None
     completed_at: datetime | None = None
     annotations: tuple[Annotation, ...] = ()

@@ -40,6 +40,7 @@ class Comment(Struct, frozen=True, kw_only=True):
     editor: str | None = None
     edited_at: datetime | None = None
     minimized: str | None = None  # the reason, in lower case
+    review: str | None = None  # in a thread, the node id of the review that it came with
 
     @property
     def updated_at(self) -> datetime:

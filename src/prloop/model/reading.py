@@ -44,6 +44,7 @@ class Point(Struct, frozen=True, kw_only=True):
     nitpick: bool = False  # folded away as low priority
     low_confidence: bool = False
     unparsed: bool = False  # kept whole, because its findings could not all be told apart
+    may_repeat_thread: bool = False  # its reviewer may also have opened a thread of this title
     required_change: bool = False  # from a well-formed "Required Changes" comment
 
 
@@ -78,3 +79,4 @@ class Progress(Struct, frozen=True, kw_only=True):
     last_finished: str | None = None  # the newest commit that it finished, head or not
     last_finished_at: datetime | None = None
     retry_at: datetime | None = None  # when a rate limit lifts, if it said
+    expected_as: str | None = None  # its name in gate.reviewers

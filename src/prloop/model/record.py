@@ -1,17 +1,105 @@
-"""The loop's memory: its rounds, and why it stopped."""
+"""The loop's memory: its rounds, and why it stopped. It is stored in the status comment."""
 
 from datetime import datetime
+from enum import StrEnum
+from typing import Literal
 
 from msgspec import Struct
 
 
+class Role(StrEnum):
+    FIXER = "fixer"
+    QUALITY = "quality"
+    QA = "qa"
+
+
+class Claim(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """An agent's answer to one item, checked against its diff."""
+
+    id: str
+    fingerprint: str  # of the text that the agent was given
+    outcome: Literal["fixed", "declined", "question"]
+    note: str = ""
+    files: tuple[str, ...] = ()
+
+
+class Result(StrEnum):
+    RUNNING = "running"
+    PUBLISHING = "publishing"  # the commit and claims are recorded; the push may have happened
+    DONE = "done"
+    FAILED = "failed"
+    HELD = "held"
+    CANCELLED = "cancelled"
+    OVERTAKEN = "overtaken"  # the head moved or the pull request closed
+
+
+class Round(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    role: Role
+    number: int  # of fixer rounds so far, this one included
+    head: str  # that it started from
+    started_at: datetime
+    result: Result = Result.RUNNING
+    detail: str = ""
+    finished_at: datetime | None = None
+    open_items: int = 0  # when it started
+    pull_lines: int = 0  # the size of the pull request's diff when it started
+    commit: str | None = None
+    claims: tuple[Claim, ...] = ()  # kept until they are posted
+    fixed: tuple[str, ...] = ()  # the keys of the items that it fixed
+    answered: int = 0
+    kept_at: str | None = None  # the branch that has a held commit, when it is not only local
+    remote: bool = False  # a CodeRun, which pushes for itself
+
+    @property
+    def pushed(self) -> bool:
+        return self.result is Result.DONE and self.commit is not None
+
+
+class Ending(StrEnum):
+    HELD = "held"
+    ROUND_LIMIT = "round_limit"
+    TIMEOUT = "timeout"
+    DIFF_GROWTH = "diff_growth"
+    AGENT_FAILURE = "agent_failure"
+    NO_PROGRESS = "no_progress"
+    RECURRENCE = "recurrence"
+    DEADLINE = "deadline"
+    INFRASTRUCTURE = "infrastructure"
+
+
 class Stop(Struct, frozen=True, kw_only=True, omit_defaults=True):
     head: str
-    cause: str
+    cause: Ending
     detail: str
     at: datetime
 
 
+class Rerun(Struct, frozen=True, kw_only=True):
+    head: str
+    check: int  # the failed check run that it was asked for
+    run: int
+    at: datetime
+
+
+class Sighting(Struct, frozen=True):
+    head: str
+    at: datetime
+
+
 class LoopRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    started_at: datetime
+    started_at: datetime  # of this budget
+    rounds: tuple[Round, ...] = ()
+    spent: int = 0  # how many of the rounds belong to earlier budgets
+    drafts: tuple[Claim, ...] = ()  # an agent's objections and questions, for a person to send
+    reruns: tuple[Rerun, ...] = ()
+    waiting_since: Sighting | None = None
+    approved: Sighting | None = None
     stop: Stop | None = None
+
+    @property
+    def budget(self) -> tuple[Round, ...]:
+        return self.rounds[self.spent :]
+
+    @property
+    def number(self) -> int:
+        return self.rounds[-1].number if self.rounds else 0

@@ -1,5 +1,6 @@
 """Settings, after the user's file and the repository's policy are merged."""
 
+import re
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -35,6 +36,14 @@ class TriageRule(_Section, frozen=True, kw_only=True):
     severity: Severity | None = None
     route: Route | None = None
 
+    def __post_init__(self) -> None:
+        if not (self.severity or self.route):
+            raise ValueError("a rule must set a severity or a route")
+        try:
+            re.compile(self.pattern or "")
+        except re.error as error:
+            raise ValueError(f"the pattern is not a regular expression: {error}") from error
+
 
 class TriageSettings(_Section, frozen=True, kw_only=True):
     ignore: tuple[str, ...] = ()  # authors
@@ -43,6 +52,7 @@ class TriageSettings(_Section, frozen=True, kw_only=True):
 
 class TrustSettings(_Section, frozen=True, kw_only=True):
     logins: tuple[str, ...] = ()
+    apps: tuple[str, ...] = ()  # that your own prloop posts as, so that their markers count
 
 
 class LlmSettings(_Section, frozen=True, kw_only=True):

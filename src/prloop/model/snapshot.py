@@ -20,6 +20,7 @@ SOURCE_NAMES = (
     "check_suites",
     "statuses",
     "annotations",
+    "base_checks",
     "required_checks",
     "labels",
     "permissions",

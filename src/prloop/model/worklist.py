@@ -83,7 +83,10 @@ class Item(Struct, frozen=True, kw_only=True):
     resolved: bool = False  # GitHub's flag on the thread, whoever set it
     nitpick: bool = False  # folded away by its reviewer: holds the gate only on request
     low_confidence: bool = False
-    disputed: bool = False  # the reviewer objected to a refusal, so a person decides
+    unparsed: bool = False  # kept whole, so its severity is a guess
+    change_request: bool = False  # a review that stands as "changes requested"
+    disputed: bool = False  # the reviewer and the agent disagree, so a person decides
+    draft: str | None = None  # the agent's objection or question, not sent
     outsider_replied: bool = False  # after the last trusted word
     required_change: bool = False  # from a well-formed "Required Changes" comment
     check: JudgedCheck | None = None

@@ -1,0 +1,1 @@
+"""Which checks count, and what a failed job's log says."""

@@ -1,0 +1,180 @@
+"""Worklist to Verdict. Ready needs positive evidence on the head commit; labels are never that."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from prloop import reviewers
+from prloop.model.checks import JudgedCheck, Outcome
+from prloop.model.labels import Kind, State
+from prloop.model.settings import GateSettings, Settings
+from prloop.model.snapshot import Snapshot
+from prloop.model.worklist import Cause, Item, Reason, Verdict, Worklist
+from prloop.phrases import counted, listed
+
+
+def decide(snapshot: Snapshot, worklist: Worklist, settings: Settings) -> tuple[Reason, ...]:
+    """Every reason that applies. The first one's verdict is the gate's."""
+    unread = tuple(_unread(worklist))
+    if not worklist.pr.head:
+        return unread
+    holding = (
+        *unread,
+        *_stopped(worklist),
+        *_work(worklist, settings.gate),
+        *_for_a_person(worklist, settings.gate),
+        *_checks_awaited(snapshot, worklist, settings.gate),
+        *_people_awaited(snapshot, worklist, settings),
+    )
+    return holding or tuple(_evidence(worklist, settings))
+
+
+def is_work(item: Item, gate: GateSettings) -> bool:
+    """Whether it is the author's, or an agent's, to do now."""
+    for_an_agent = item.trusted and item.is_actionable and not item.disputed
+    return item.is_open and for_an_agent and _counts(item, gate)
+
+
+def _counts(item: Item, gate: GateSettings) -> bool:
+    if item.nitpick and not gate.nitpicks:
+        return False
+    below = item.is_actionable and not item.severity.at_least(gate.severity)
+    return not below or item.kind is Kind.CHECK or item.unparsed or not item.trusted
+
+
+def _about(cause: Cause, verdict: Verdict, items: Sequence[Item], text: str) -> Iterator[Reason]:
+    if items:
+        yield Reason(cause, verdict, text, tuple(item.id for item in items))
+
+
+def _with_outcome(worklist: Worklist, *outcomes: Outcome) -> list[Item]:
+    return [item for item in worklist.items if item.check and item.check.outcome in outcomes]
+
+
+def _names(checks: Sequence[Item]) -> str:
+    return listed([item.check.check.name for item in checks if item.check])
+
+
+def _unread(worklist: Worklist) -> Iterator[Reason]:
+    by_reason: dict[str | None, list[str]] = {}
+    for name, source in worklist.sources.items():
+        if source.status != "read":
+            by_reason.setdefault(source.reason, []).append(name)
+    for reason, names in by_reason.items():
+        what = listed(names) if worklist.pr.head else "the pull request"
+        yield Reason(Cause.UNREAD_SOURCE, Verdict.UNKNOWN, f"{what} could not be read: {reason}")
+
+
+def _stopped(worklist: Worklist) -> Iterator[Reason]:
+    stop = worklist.memory.loop and worklist.memory.loop.stop
+    if stop and stop.head == worklist.pr.head:
+        yield Reason(Cause.LOOP_STOPPED, Verdict.NEEDS_PERSON, f"the loop stopped: {stop.detail}")
+
+
+def _work(worklist: Worklist, gate: GateSettings) -> Iterator[Reason]:
+    failed = _with_outcome(worklist, Outcome.FAILED)
+    text = f"{counted(failed, 'check')} failed: {_names(failed)}"
+    yield from _about(Cause.FAILED_CHECK, Verdict.WORK, failed, text)
+    todo = [item for item in worklist.items if is_work(item, gate) and item.kind is not Kind.CHECK]
+    yield from _about(Cause.OPEN_ITEMS, Verdict.WORK, todo, counted(todo, "open item") + " to fix")
+    if worklist.pr.mergeable == "CONFLICTING" and worklist.pr.state == "OPEN":
+        yield Reason(Cause.CONFLICT, Verdict.WORK, f"it conflicts with {worklist.pr.base_branch}")
+
+
+def _for_a_person(worklist: Worklist, gate: GateSettings) -> Iterator[Reason]:
+    verdict = Verdict.NEEDS_PERSON
+    live = [item for item in worklist.items if item.state in (State.OPEN, State.ANSWERED)]
+    todo = [item for item in live if item.is_open and _counts(item, gate)]
+    disputes = [item for item in live if item.disputed]
+    yield from _about(Cause.DISPUTE, verdict, disputes, counted(disputes, "dispute") + " to decide")
+    asked = [item for item in todo if item.trusted and not item.is_actionable and not item.disputed]
+    text = counted(asked, "question or remark", "questions or remarks") + " to answer"
+    yield from _about(Cause.QUESTION, verdict, asked, text)
+    foreign = [item for item in todo if not item.trusted]
+    foreign += [item for item in live if item.outsider_replied and item.trusted]
+    text = counted(foreign, "item") + " with an outsider's text to allow or decline"
+    yield from _about(Cause.OUTSIDER, verdict, foreign, text)
+    held = _with_outcome(worklist, Outcome.AWAITS_APPROVAL)
+    yield from _about(Cause.CI_NEEDS_APPROVAL, verdict, held, f"CI awaits approval: {_names(held)}")
+    if worklist.pr.draft:
+        yield Reason(Cause.DRAFT, verdict, "it is a draft")
+    if worklist.pr.state == "CLOSED":
+        yield Reason(Cause.CLOSED, verdict, "it was closed without a merge")
+
+
+def _checks_awaited(snapshot: Snapshot, worklist: Worklist, gate: GateSettings) -> Iterator[Reason]:
+    running = _with_outcome(worklist, Outcome.RUNNING)
+    text = f"{counted(running, 'check')} still running: {_names(running)}"
+    yield from _about(Cause.CHECK_RUNNING, Verdict.WAITING, running, text)
+    if missing := worklist.missing_checks:
+        text = f"{counted(missing, 'required check')} not reported: {listed(missing)}"
+        yield Reason(Cause.CHECK_MISSING, Verdict.WAITING, text)
+    if not any(map(_is_ci, worklist.checks)) and (why := _ci_is_expected(snapshot, worklist, gate)):
+        yield Reason(Cause.NO_CHECKS, Verdict.WAITING, f"no CI has started on the head, {why}")
+
+
+def _is_ci(judged: JudgedCheck) -> bool:
+    """A reviewer's status is often there before CI is queued, and says nothing of the tests."""
+    of_a_reviewer = any(app.owns(judged.check) for app in reviewers.KNOWN)
+    return judged.outcome is not Outcome.IGNORED and not of_a_reviewer
+
+
+def _ci_is_expected(snapshot: Snapshot, worklist: Worklist, gate: GateSettings) -> str | None:
+    pr = worklist.pr
+    if pr.head_at and snapshot.fetched_at - pr.head_at < timedelta(seconds=gate.fresh):
+        return "which was only just pushed"
+    if worklist.checks:
+        return None
+    if any(commit.has_checks for commit in snapshot.commits):
+        return "though an earlier commit has checks"
+    return f"though {pr.base_branch} has checks" if snapshot.base_checks else None
+
+
+def _people_awaited(snapshot: Snapshot, worklist: Worklist, settings: Settings) -> Iterator[Reason]:
+    pr, verdict = worklist.pr, Verdict.WAITING
+    for standing in worklist.reviewers:
+        due = standing.expected_as and standing.state != "finished"
+        if due or standing.state in ("running", "rate_limited"):
+            text = f"{standing.reviewer} has not finished this commit: {standing.detail}"
+            yield Reason(Cause.REVIEWER, verdict, text)
+    answered = [item for item in worklist.items if item.state is State.ANSWERED and not item.check]
+    answered = [item for item in answered if _counts(item, settings.gate) or item.change_request]
+    text = counted(answered, "answer") + " for reviewers to look at"
+    yield from _about(Cause.ANSWERED, verdict, answered, text)
+    if pr.state == "OPEN" and (lacking := _approval_lacking(snapshot, worklist)):
+        yield Reason(Cause.APPROVAL, verdict, lacking)
+    if settings.qa and not worklist.qa_approved:
+        yield Reason(Cause.QA, verdict, "QA has not approved this commit")
+    if pr.state == "OPEN" and pr.mergeable == "UNKNOWN":
+        yield Reason(Cause.MERGEABILITY, verdict, "GitHub has not yet worked out whether it merges")
+
+
+def _approval_lacking(snapshot: Snapshot, worklist: Worklist) -> str | None:
+    decision = worklist.pr.review_decision
+    if against := [item.author for item in worklist.items if item.change_request and item.trusted]:
+        return f"changes are still requested by {listed(against)}"
+    if decision == "CHANGES_REQUESTED":
+        return "changes are still requested"
+    short = decision is None and len(worklist.approvers) < snapshot.required_approvals
+    return "a required approval is missing" if short or decision == "REVIEW_REQUIRED" else None
+
+
+def _evidence(worklist: Worklist, settings: Settings) -> Iterator[Reason]:
+    head = worklist.pr.head[:7]
+    passed = _with_outcome(worklist, Outcome.PASSED)
+    finished = [each.reviewer for each in worklist.reviewers if each.state == "finished"]
+    settled = [item for item in worklist.items if item.state is State.SETTLED]
+    left = [item for item in worklist.items if item.state in (State.OPEN, State.ANSWERED)]
+    nitpicks = [item for item in left if item.nitpick]
+    below = [item for item in left if not item.nitpick]
+    facts = {
+        f"{counted(passed, 'check')} passed on {head}": passed,
+        f"no check ran on {head}, and none is expected": not passed,
+        f"{listed(finished)} finished {head}": finished,
+        f"approved by {listed(worklist.approvers)}": worklist.approvers,
+        f"QA approved {head}": settings.qa,
+        f"{counted(settled, 'item')} settled": settled,
+        f"{counted(nitpicks, 'nitpick')} left": nitpicks,
+        f"{counted(below, 'item')} below {settings.gate.severity} left": below,
+        "it is already merged": worklist.pr.state == "MERGED",
+    }
+    yield from (Reason(Cause.EVIDENCE, Verdict.READY, fact) for fact, so in facts.items() if so)

@@ -1,0 +1,47 @@
+"""Runs git."""
+
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from prloop.model.errors import PrloopError
+
+TIMEOUT_SECONDS = 900
+
+
+class GitError(PrloopError):
+    pass
+
+
+def git_bytes(
+    *arguments: str,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    stdin: bytes = b"",
+) -> bytes:
+    try:
+        done = subprocess.run(
+            ["git", *arguments],
+            cwd=cwd,
+            env=env,
+            input=stdin,
+            capture_output=True,
+            timeout=TIMEOUT_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise GitError(f"git could not be run ({error}). Check that it is installed.") from error
+    if done.returncode:
+        said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())
+        raise GitError(f"git {arguments[0]} failed: {said}")
+    return done.stdout
+
+
+def git(
+    *arguments: str,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    stdin: bytes = b"",
+) -> str:
+    """Git's output, less the final line break."""
+    output = git_bytes(*arguments, cwd=cwd, env=env, stdin=stdin)
+    return output.decode(errors="replace").removesuffix("\n")

@@ -1,0 +1,135 @@
+"""GitHub Actions over REST: job logs, and checks for a token that may not read Checks."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import urllib3
+
+from prloop.github import decode
+from prloop.github.client import FULL_PAGE, GitHub, Json
+from prloop.github.errors import Denied, Unavailable
+from prloop.github.http import CONCURRENCY, open_pool
+from prloop.github.paging import MAX_ENTRIES, dig
+from prloop.model.checks import ACTIONS_APP, Check, Suite
+from prloop.model.pull import GHOST, PullRequest
+from prloop.model.snapshot import Source
+
+_GREEN = ("success", "neutral", "skipped")
+_FALLBACK = (
+    "this token may not read Checks, so Actions jobs stand in, "
+    "without annotations or other Apps' checks"
+)
+
+
+@dataclass(frozen=True)
+class Checks:
+    checks: tuple[Check, ...]
+    suites: tuple[Suite, ...]
+    base_checks: tuple[Check, ...]
+    sources: dict[str, Source]
+
+
+def read_checks(
+    github: GitHub, pr: PullRequest, *, base: str | None, total: int, state: str | None
+) -> Checks:
+    """Reads jobs and statuses. `total` and `state` are the rollup's, where GitHub showed them."""
+    checks, suites = _of_commit(github, pr.repo, pr.head)
+    all_green = all(check.conclusion in _GREEN for check in checks)
+    base_checks = (
+        _of_commit(github, pr.repo, base)[0] if base and not (checks and all_green) else ()
+    )
+
+    runs = Source("read", _FALLBACK)
+    if total > len(checks):
+        runs = Source("partial", f"read {len(checks)} of {total}: {_FALLBACK}")
+    elif all_green and (state not in (None, "SUCCESS") or _is_unstable(github, pr)):
+        runs = Source("partial", f"a check that cannot be seen has not passed: {_FALLBACK}")
+    whole = dict.fromkeys(("check_suites", "statuses", "base_checks"), Source())
+    return Checks(checks, suites, base_checks, {"check_runs": runs, **whole})
+
+
+def stream_log(github: GitHub, repo: str, job: int) -> Iterator[bytes]:
+    location = github.get(f"/repos/{repo}/actions/jobs/{job}/logs").headers.get("location")
+    if not location:
+        raise Unavailable("GitHub gave no link to the log")
+    try:
+        # The link is signed and leads to another host, which must not see the token.
+        response = open_pool(location).request(
+            "GET", location, preload_content=False, timeout=github.timeout
+        )
+        if response.status != 200:
+            raise Denied(f"the log's host answered HTTP {response.status}", response.status)
+        yield from response.stream(1 << 20)
+    except urllib3.exceptions.HTTPError as error:
+        raise Unavailable("the download broke off") from error
+
+
+def _is_unstable(github: GitHub, pr: PullRequest) -> bool:
+    pull = github.get(f"/repos/{pr.repo}/pulls/{pr.number}").body
+    return bool(pull.get("mergeable_state") == "unstable")
+
+
+def _of_commit(github: GitHub, repo: str, sha: str) -> tuple[tuple[Check, ...], tuple[Suite, ...]]:
+    def jobs_of(suite: Suite) -> list[Check]:
+        path = f"/repos/{repo}/actions/runs/{suite.run_id}/jobs?filter=all&"
+        return [_job(job, suite) for job in _every(github, path, "jobs")]
+
+    with ThreadPoolExecutor(CONCURRENCY) as pool:
+        statuses = pool.submit(_every, github, f"/repos/{repo}/commits/{sha}/status?", "statuses")
+        runs = _every(github, f"/repos/{repo}/actions/runs?head_sha={sha}&", "workflow_runs")
+        suites = tuple(map(_suite, runs))
+        checks = [job for jobs in pool.map(jobs_of, suites) for job in jobs]
+        return (*checks, *map(_status, statuses.result())), suites
+
+
+def _every(github: GitHub, path: str, key: str) -> list[Json]:
+    entries: list[Json] = []
+    for page in range(1, MAX_ENTRIES // FULL_PAGE + 1):
+        body = github.get(f"{path}per_page={FULL_PAGE}&page={page}").body
+        entries += body[key]
+        if len(entries) >= body["total_count"]:
+            return entries
+        if not body[key]:
+            break
+    raise Unavailable(f"read {len(entries)} of {body['total_count']} {key.replace('_', ' ')}")
+
+
+def _suite(run: Json) -> Suite:
+    return Suite(
+        id=str(run["id"]),
+        app=ACTIONS_APP,
+        status=run["status"],
+        conclusion=run["conclusion"],
+        url=run["html_url"],
+        created_at=decode.moment(run["created_at"]),
+        run_id=run["id"],
+        workflow=run["name"],
+        workflow_id=str(run["workflow_id"]),
+        event=run["event"],
+    )
+
+
+def _job(job: Json, suite: Suite) -> Check:
+    return Check(
+        id=job["id"],
+        name=job["name"],
+        app=ACTIONS_APP,
+        suite=suite,
+        status=job["status"],
+        conclusion=job["conclusion"],
+        url=job["html_url"] or "",
+        started_at=decode.moment(job["started_at"]),
+        completed_at=decode.moment(job["completed_at"]),
+    )
+
+
+def _status(status: Json) -> Check:
+    return decode.status(
+        status["context"],
+        status["state"],
+        dig(status, "creator", "login") or GHOST,
+        status["description"],
+        status["target_url"],
+        status["created_at"],
+    )

@@ -1,0 +1,213 @@
+"""Sends requests. A read is tried again; a write is sent once."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import msgspec
+import urllib3
+
+from prloop.clock import Clock
+from prloop.github import queries
+from prloop.github.errors import Denied, GitHubError, RateLimited, Unavailable
+from prloop.github.hosts import Host
+from prloop.github.http import open_pool
+from prloop.github.limits import Limits
+from prloop.model.errors import BadInput, NotAuthenticated
+
+FULL_PAGE = 100
+_SMALLER_PAGES = (50, 20, 5)
+_RETRY_PAUSES = (0.2, 0.6)
+_TIMED_OUT = (502, 504)
+_HEADERS = {
+    "Accept": "application/vnd.github+json",
+    "Accept-Encoding": "gzip",
+    "Content-Type": "application/json",
+    "User-Agent": "prloop",
+    "X-GitHub-Api-Version": "2022-11-28",
+}
+
+Json = dict[str, Any]
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    headers: Mapping[str, str]
+    body: Any
+
+
+@dataclass(frozen=True)
+class Result:
+    """GraphQL answers in part: where `errors` has a path, `data` has a null."""
+
+    data: Json
+    errors: list[Json] = field(default_factory=list)
+
+
+class _UnknownField(Denied):
+    pass
+
+
+class GitHub:
+    def __init__(self, host: Host, token: Callable[[], str], clock: Clock | None = None) -> None:
+        self.host = host
+        self.token = token
+        self.clock = clock or Clock()
+        self.limits = Limits(self.clock)
+        self.older_schema = False
+        self.timeout = _timeout()
+        self._pool = open_pool(host.api_url)
+
+    def query(self, name: str, /, *, document: str | None = None, **variables: Any) -> Result:
+        """Runs a named query. One that takes `$page` gets smaller pages after a time-out."""
+        text = document or queries.document(name, older_schema=self.older_schema)
+        try:
+            if "$page" not in text:
+                return self._retrying(lambda: self._graphql(name, text, variables, write=False))
+            return self._query_pages(name, text, variables)
+        except _UnknownField:
+            if document or text == queries.document(name, older_schema=True):
+                raise
+            self.older_schema = True
+            return self.query(name, **variables)
+
+    def mutate(self, name: str, /, **variables: Any) -> Json:
+        text = queries.document(name, older_schema=self.older_schema)
+        result = self._graphql(name, text, variables, write=True)
+        if result.errors:
+            raise _graphql_failure(result.errors)
+        return result.data
+
+    def get(self, path: str, *, etag: str | None = None) -> Response:
+        headers = {"If-None-Match": etag} if etag else {}
+        return self._retrying(lambda: self._send("GET", self.host.api_url + path, None, headers))
+
+    def write(self, method: str, path: str, body: Json | None = None) -> Any:
+        return self._send(method, self.host.api_url + path, body, write=True).body
+
+    def _query_pages(self, name: str, text: str, variables: Json) -> Result:
+        sizes = iter(_SMALLER_PAGES)
+        variables = {**variables, "page": FULL_PAGE}
+
+        def attempt() -> Result:
+            try:
+                return self._graphql(name, text, variables, write=False)
+            except Unavailable as error:
+                if error.status not in _TIMED_OUT or (size := next(sizes, None)) is None:
+                    raise
+                variables["page"] = size
+                return attempt()
+
+        return self._retrying(attempt)
+
+    def _retrying(self, attempt: Callable[[], T]) -> T:
+        for pause in _RETRY_PAUSES:
+            try:
+                return attempt()
+            except Unavailable:
+                self.clock.sleep(pause)
+            except RateLimited:
+                continue  # the next attempt waits out a short limit, and refuses a long one
+        return attempt()
+
+    def _graphql(self, name: str, text: str, variables: Json, *, write: bool) -> Result:
+        request = {"operationName": name, "query": text, "variables": variables}
+        response = self._send("POST", self.host.graphql_url, request, write=write)
+        body = response.body if isinstance(response.body, dict) else {}
+        errors = body.get("errors") or []
+        if any(_is_rate_limit(error) for error in errors):
+            raise self.limits.block("graphql", response.headers)
+        if not body.get("data"):
+            raise _graphql_failure(errors)
+        if not write and any(_is_too_heavy(error) for error in errors):
+            raise Unavailable("GitHub found the query too heavy", 504)
+        return Result(body["data"], errors)
+
+    def _send(
+        self,
+        method: str,
+        url: str,
+        body: Json | None,
+        headers: Mapping[str, str] | None = None,
+        *,
+        write: bool = False,
+    ) -> Response:
+        resource = "graphql" if url == self.host.graphql_url else "core"
+        self.limits.wait_turn(resource, write=write)
+        try:
+            raw = self._pool.request(
+                method,
+                url,
+                body=None if body is None else msgspec.json.encode(body),
+                headers={**_HEADERS, **(headers or {}), "Authorization": f"Bearer {self.token()}"},
+                timeout=self.timeout,
+                redirect=False,
+            )
+        except urllib3.exceptions.HTTPError as error:
+            raise _unreachable(self.host, error) from error
+        self.limits.observe(resource, raw.headers)
+        if raw.status >= 400:
+            raise self._refusal(resource, raw)
+        try:
+            parsed = msgspec.json.decode(raw.data) if raw.data and raw.status < 300 else None
+        except msgspec.DecodeError as error:
+            raise Unavailable(f"{self.host.name} sent an answer that is not JSON") from error
+        return Response(raw.status, raw.headers, parsed)
+
+    def _refusal(self, resource: str, raw: urllib3.BaseHTTPResponse) -> Exception:
+        if raw.status >= 500:
+            return Unavailable(f"{self.host.name} answered HTTP {raw.status}", raw.status)
+        if raw.status == 401:
+            return NotAuthenticated(
+                f"{self.host.name} rejected the token. Renew it, or run `gh auth login`."
+            )
+        try:
+            message = str(msgspec.json.decode(raw.data)["message"])
+        except (msgspec.DecodeError, KeyError, TypeError):
+            message = raw.reason or ""
+        if raw.status == 429 or "retry-after" in raw.headers or "rate limit" in message.lower():
+            return self.limits.block(resource, raw.headers)
+        if needed := raw.headers.get("x-accepted-github-permissions"):
+            message += f"; the token needs {needed}"
+        return Denied(f"{self.host.name} answered HTTP {raw.status}: {message}", raw.status)
+
+
+def _timeout() -> float:
+    try:
+        seconds = float(os.environ.get("PRLOOP_HTTP_TIMEOUT") or 20)
+    except ValueError:
+        seconds = 0
+    if not seconds > 0:
+        raise BadInput("PRLOOP_HTTP_TIMEOUT is not a number of seconds. Set it like 20.")
+    return seconds
+
+
+def _unreachable(host: Host, error: Exception) -> GitHubError:
+    if isinstance(error, urllib3.exceptions.ReadTimeoutError):
+        return Unavailable(f"{host.name} did not answer in time", 504)
+    if isinstance(error, urllib3.exceptions.SSLError) and "CERTIFICATE" in str(error):
+        return Denied(f"{host.name}'s certificate is not trusted; set SSL_CERT_FILE to its CA")
+    cause = error.__cause__ or error
+    return Unavailable(f"{host.name} could not be reached: {cause}")
+
+
+def _is_rate_limit(error: Json) -> bool:
+    return "RATE_LIMIT" in str(error.get("type")) or "rate limit" in str(error.get("message"))
+
+
+def _is_too_heavy(error: Json) -> bool:
+    return error.get("type") in ("RESOURCE_LIMITS_EXCEEDED", "MAX_NODE_LIMIT_EXCEEDED")
+
+
+def _graphql_failure(errors: list[Json]) -> GitHubError:
+    first = errors[0] if errors else {}
+    message = str(first.get("message", "the answer was empty"))
+    if (first.get("extensions") or {}).get("code") or "Cannot query field" in message:
+        return _UnknownField(f"GitHub did not accept the query: {message}")
+    if first.get("type") in ("FORBIDDEN", "NOT_FOUND", "INSUFFICIENT_SCOPES", "UNPROCESSABLE"):
+        return Denied(f"GitHub refused: {message}")
+    # A query that GitHub cut short says only "Something went wrong".
+    return Unavailable(f"GitHub failed: {message}", 504)

@@ -1,0 +1,25 @@
+"""How a request can fail."""
+
+from datetime import datetime
+
+from prloop.model.errors import PrloopError
+
+
+class GitHubError(PrloopError):
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Denied(GitHubError):
+    """GitHub said no. Asking again will not help, and a write did not happen."""
+
+
+class Unavailable(GitHubError):
+    """No whole answer came. A write may have happened all the same."""
+
+
+class RateLimited(GitHubError):
+    def __init__(self, resets_at: datetime) -> None:
+        super().__init__(f"GitHub's rate limit is used up until {resets_at:%H:%M:%S} UTC")
+        self.resets_at = resets_at

@@ -1,0 +1,50 @@
+"""Finds pull requests, and tells cheaply whether one has changed."""
+
+from dataclasses import dataclass
+
+from prloop.github.client import GitHub, Json
+from prloop.github.errors import Denied
+from prloop.github.paging import dig, nodes
+from prloop.model.pull import PullRef
+
+
+@dataclass(frozen=True)
+class Hit:
+    ref: PullRef
+    node_id: str
+    title: str
+
+
+def pulls_of_branch(github: GitHub, repo: str, branch: str) -> list[tuple[int, str]]:
+    """The number and head's owner of each: open ones first, then newest first."""
+    owner, name = repo.split("/")
+    result = github.query("PullsOfBranch", owner=owner, name=name, branch=branch)
+    found = nodes(result.data, "repository", "pullRequests")
+    found.sort(key=lambda node: node["state"] != "OPEN")
+    return [(node["number"], dig(node, "headRepositoryOwner", "login") or "") for node in found]
+
+
+def search(github: GitHub, words: str, limit: int) -> tuple[list[Hit], int]:
+    """The first `limit` pull requests that GitHub's search finds, and how many it has in all."""
+    hits: list[Hit] = []
+    cursor = None
+    while True:
+        result = github.query("Search", words=f"is:pr {words}", after=cursor)
+        if not (page := result.data["search"]):
+            raise Denied(f"GitHub refused the search: {result.errors[0].get('message')}")
+        hits += [_hit(github, node) for node in nodes(page)]
+        if len(hits) >= limit or not page["pageInfo"]["hasNextPage"]:
+            return hits[:limit], page["issueCount"]
+        cursor = page["pageInfo"]["endCursor"]
+
+
+def pulse(github: GitHub, ref: PullRef) -> Json | None:
+    """Equal to the last one while nothing has changed. None when this token cannot see it all."""
+    owner, name = ref.repo.split("/")
+    result = github.query("Pulse", owner=owner, name=name, number=ref.number)
+    return None if result.errors else result.data
+
+
+def _hit(github: GitHub, node: Json) -> Hit:
+    ref = PullRef(github.host.name, node["repository"]["nameWithOwner"], node["number"])
+    return Hit(ref, node["id"], node["title"])

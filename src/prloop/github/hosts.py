@@ -1,0 +1,92 @@
+"""Where a GitHub host's API is, and which token may be sent to it."""
+
+import os
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from prloop.model.errors import NotAuthenticated
+
+PUBLIC = "github.com"
+TOKEN_VARIABLES = ("GH_TOKEN", "GITHUB_TOKEN")
+ENTERPRISE_TOKEN_VARIABLES = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
+
+
+@dataclass(frozen=True)
+class Host:
+    name: str
+    web_url: str
+    api_url: str
+    graphql_url: str
+
+
+def default_host() -> str:
+    return _gh_host() or _actions_host()
+
+
+def host_named(name: str) -> Host:
+    web = f"https://{name}"
+    api = None
+    graphql = None
+    if name == _overridden_host():
+        web = os.environ.get("GITHUB_SERVER_URL", "").rstrip("/") or web
+        api = os.environ.get("GITHUB_API_URL", "").rstrip("/")
+        graphql = os.environ.get("GITHUB_GRAPHQL_URL")
+    api = api or (f"https://api.{name}" if _is_cloud(name) else f"{web}/api/v3")
+    return Host(name, web, api, graphql or api.removesuffix("/v3") + "/graphql")
+
+
+def token_for(host: str) -> str:
+    for variable in _token_variables(host):
+        if token := os.environ.get(variable, "").strip():
+            if not (token.isascii() and token.isprintable()):
+                raise NotAuthenticated(f"{variable} holds more than a token. Set it again.")
+            return token
+    if token := _token_from_gh(host):
+        return token
+    variables = _token_variables(host)
+    advice = variables[0] if variables else f"GH_HOST={host} and its token"
+    raise NotAuthenticated(
+        f"No token for {host}. Set {advice}, or run `gh auth login --hostname {host}`."
+    )
+
+
+def _token_variables(host: str) -> tuple[str, ...]:
+    """A host that only a pasted URL names gets no token from the environment."""
+    named = host in (_gh_host(), _actions_host())
+    enterprise = ENTERPRISE_TOKEN_VARIABLES if named and not _is_cloud(host) else ()
+    has_plain = host == _overridden_host() or (named and _is_cloud(host))
+    return enterprise + (TOKEN_VARIABLES if has_plain else ())
+
+
+def _token_from_gh(host: str) -> str:
+    import subprocess
+
+    # gh would hand an environment token to any host that it is asked about.
+    hidden = TOKEN_VARIABLES + ENTERPRISE_TOKEN_VARIABLES
+    environment = {name: value for name, value in os.environ.items() if name not in hidden}
+    command = ["gh", "auth", "token", f"--hostname={host}"]
+    try:
+        return subprocess.check_output(
+            command, env=environment, text=True, timeout=20, stderr=subprocess.DEVNULL
+        ).strip()
+    except (OSError, subprocess.SubprocessError):
+        return ""
+
+
+def _gh_host() -> str:
+    name = os.environ.get("GH_HOST", "").strip().lower()
+    return name.removeprefix("https://").removeprefix("http://").rstrip("/")
+
+
+def _actions_host() -> str:
+    return urlsplit(os.environ.get("GITHUB_SERVER_URL", "")).netloc.lower() or PUBLIC
+
+
+def _overridden_host() -> str:
+    """The host that Actions' variables, GITHUB_TOKEN among them, speak of."""
+    api_alone = os.environ.get("GITHUB_API_URL") and not os.environ.get("GITHUB_SERVER_URL")
+    return default_host() if api_alone else _actions_host()
+
+
+def _is_cloud(host: str) -> bool:
+    return host == PUBLIC or host.endswith(".ghe.com")

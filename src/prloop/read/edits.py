@@ -1,0 +1,46 @@
+"""Which lines changed between the commit of a finding and a later one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from prloop.github import repository
+from prloop.github.client import GitHub
+from prloop.model.snapshot import FileEdit
+from prloop.read import cache
+from prloop.triage.ids import digest
+
+PER_REQUEST = 50
+
+Wanted = tuple[str, str, str]  # path, before, after
+
+
+def file_edits(github: GitHub, repo: str, wanted: Sequence[Wanted]) -> list[FileEdit]:
+    """Compares the files themselves, since a rebase leaves GitHub's own comparison no base."""
+    known = {each: cache.load(_name(repo, each), FileEdit) for each in wanted}
+    if unknown := [each for each, edit in known.items() if edit is None]:
+        files = [(commit, path) for path, *commits in unknown for commit in commits]
+        texts = repository.file_texts(github, repo, files)
+        for path, before, after in unknown:
+            spans = _spans(texts[before, path], texts[after, path])
+            edit = FileEdit(path=path, before=before, after=after, spans=spans)
+            known[path, before, after] = edit
+            cache.store(_name(repo, (path, before, after)), edit)
+    return [edit for edit in known.values() if edit and edit.spans]
+
+
+def _name(repo: str, wanted: Wanted) -> Path:
+    return Path("edits", digest(repo, *wanted, length=32))
+
+
+def _spans(old: str | None, new: str | None) -> tuple[tuple[int, int], ...]:
+    """An insertion counts as a change to the lines on either side of it."""
+    if not old or new is None or old == new:
+        return ()
+    from difflib import SequenceMatcher
+
+    steps = SequenceMatcher(None, old.split("\n"), new.split("\n")).get_opcodes()
+    return tuple(
+        (start, start + 1) if step == "insert" else (start + 1, end)
+        for step, start, end, _, _ in steps
+        if step != "equal"
+    )

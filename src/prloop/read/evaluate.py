@@ -1,0 +1,34 @@
+"""Snapshot and config to Evaluation. No I/O."""
+
+from msgspec.structs import replace
+
+from prloop import gate
+from prloop.model.errors import BadInput
+from prloop.model.snapshot import Snapshot, Source
+from prloop.model.worklist import Evaluation
+from prloop.phrases import listed
+from prloop.settings import POLICY_FILE, Config, parse_policy
+from prloop.triage.worklist import build
+
+
+def evaluate(snapshot: Snapshot, config: Config) -> Evaluation:
+    policy, source = None, None
+    try:
+        policy, refused = parse_policy(snapshot.policy or "")
+        if refused:
+            source = Source("read", f"{POLICY_FILE} may not set {listed(refused)}; ignored")
+    except BadInput as error:
+        # The repository's gate may be stricter than ours, so nothing is ready without it.
+        source = Source("unavailable", str(error))
+    if source:
+        snapshot = replace(snapshot, sources=snapshot.sources | {"policy": source})
+    settings = config.settings_for(snapshot.pr.repo, policy)
+    worklist = build(snapshot, settings)
+    reasons = gate.decide(snapshot, worklist, settings)
+    return Evaluation(
+        snapshot=snapshot,
+        settings=settings,
+        worklist=worklist,
+        verdict=reasons[0].verdict,
+        reasons=reasons,
+    )

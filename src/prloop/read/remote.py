@@ -1,0 +1,20 @@
+"""One pull request on its host, to be looked at again and again."""
+
+from dataclasses import dataclass
+
+from prloop.github.client import GitHub
+from prloop.model.pull import PullRef
+from prloop.model.worklist import Evaluation
+from prloop.read.assemble import read_snapshot
+from prloop.read.evaluate import evaluate
+from prloop.settings import Config
+
+
+@dataclass(frozen=True)
+class RemotePull:
+    github: GitHub
+    ref: PullRef
+    config: Config
+
+    def look(self, *, logs: bool = False) -> Evaluation:
+        return evaluate(read_snapshot(self.github, self.ref, with_logs=logs), self.config)

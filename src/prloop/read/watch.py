@@ -1,0 +1,94 @@
+"""Waits for a pull request to change, at little cost to the user's rate limit."""
+
+import threading
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from prloop.github import find
+from prloop.github.client import Json
+from prloop.github.errors import GitHubError, RateLimited
+from prloop.model.worklist import Cause, Evaluation, Verdict
+from prloop.read.remote import RemotePull
+
+SLOWEST_PAUSE = 50.0  # so that a change is noticed within a minute
+BACK_OFF = 1.3
+RESERVE = 100  # points left to the user's other tools
+REREAD_AFTER = timedelta(minutes=15)  # the pulse does not see rules, policy or permissions
+
+
+class Watcher:
+    def __init__(self, pull: RemotePull, pause: float, stop: threading.Event | None = None) -> None:
+        self._pull = pull
+        self._first_pause = pause
+        self._pause = pause
+        self._stop = stop or threading.Event()
+        self._pulse: Json | None = None
+        self._limited_until: datetime | None = None
+
+    def wait(self, until: datetime, on_tick: Callable[[datetime], None] | None = None) -> None:
+        """Returns when it is time to read again. `on_tick` is told when the next look is due."""
+        clock = self._pull.github.clock
+        until = min(until, max(clock.now() + REREAD_AFTER, self.resumes_at() or clock.now()))
+        while not self._stop.is_set():
+            due = clock.now() + timedelta(seconds=self._pause)
+            due = min(max(due, self.resumes_at() or due), until)
+            while (left := (due - clock.now()).total_seconds()) > 0 and not self._stop.is_set():
+                if on_tick:
+                    on_tick(due)
+                clock.sleep(min(left, 1) if on_tick else left, self._stop)
+            if due >= until or self._stop.is_set() or self.changed():
+                return
+
+    def changed(self) -> bool:
+        """True at first, since the pulse was not taken before the first read."""
+        try:
+            pulse = find.pulse(self._pull.github, self._pull.ref)
+        except GitHubError as error:
+            self._limited_until = error.resets_at if isinstance(error, RateLimited) else None
+            pulse = self._pulse or {}
+        changed = pulse is None or pulse != self._pulse
+        slower = min(self._pause * BACK_OFF, max(SLOWEST_PAUSE, self._first_pause))
+        self._pause = self._first_pause if changed and pulse else slower
+        self._pulse = pulse
+        return changed
+
+    def resumes_at(self) -> datetime | None:
+        """When the rate limit lets polling go on, if it does not now."""
+        limits = self._pull.github.limits
+        low = limits.remaining.get("graphql", RESERVE) < RESERVE
+        until = limits.resets_at["graphql"] if low else self._limited_until
+        return until if until and until > self._pull.github.clock.now() else None
+
+
+def wait_for_verdict(
+    pull: RemotePull,
+    timeout: float,
+    pause: float,
+    on_wait: Callable[[Evaluation, float, float], None] | None = None,
+) -> Evaluation:
+    """Looks until the verdict is neither waiting nor unknown, or the time is up."""
+    clock = pull.github.clock
+    deadline = clock.now() + timedelta(seconds=timeout)
+    watcher = Watcher(pull, pause)
+
+    def tick(due: datetime) -> None:
+        if on_wait:
+            now = clock.now()
+            on_wait(seen, (due - now).total_seconds(), (deadline - now).total_seconds())
+
+    while (seen := pull.look()).verdict in (Verdict.WAITING, Verdict.UNKNOWN):
+        if clock.now() >= deadline:
+            break
+        watcher.wait(min(deadline, next_look(seen, pause) or deadline), tick)
+    return seen
+
+
+def next_look(seen: Evaluation, pause: float) -> datetime | None:
+    """When the verdict may change though the pull request does not."""
+    snapshot = seen.snapshot
+    if seen.verdict is Verdict.UNKNOWN:
+        return snapshot.rate_limit_resets_at or snapshot.fetched_at + timedelta(seconds=pause)
+    if snapshot.pr.head_at and any(reason.cause is Cause.NO_CHECKS for reason in seen.reasons):
+        stale_at = snapshot.pr.head_at + timedelta(seconds=seen.settings.gate.fresh)
+        return stale_at if stale_at > snapshot.fetched_at else None
+    return None

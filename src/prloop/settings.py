@@ -1,0 +1,152 @@
+"""Reads the user's config file and a repository's policy into Settings."""
+
+import os
+import re
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from prloop.model.errors import BadInput
+from prloop.model.settings import Seconds, Settings
+
+POLICY_FILE = "prloop.toml"
+POLICY_SECTIONS = ("version", "gate", "triage")
+MAX_CHARACTERS = 1_000_000
+
+_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
+_DURATION_PART = r"(\d{1,9}(?:\.\d+)?) ?(ms|[smhd]) ?"
+
+Table = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Config:
+    """The user's own file. It may differ by repository, so Settings come from `settings_for`."""
+
+    general: Table = field(default_factory=dict)
+    repos: dict[str, Table] = field(default_factory=dict)
+    path: Path | None = None
+
+    def settings_for(self, repo: str = "", policy: Table | None = None) -> Settings:
+        """The more particular wins: the user's section, the policy, the user's general table."""
+        table = _merged(_merged(self.general, policy or {}), self.repos.get(repo.lower(), {}))
+        return _convert(table, str(self.path or "the settings"))
+
+
+def default_config_path() -> Path:
+    import platformdirs
+
+    return platformdirs.user_config_path("prloop", appauthor=False) / "config.toml"
+
+
+def load_config(path: Path | None = None) -> Config:
+    """Reads `path`, else `$PRLOOP_CONFIG`, else the user's config.toml if there is one."""
+    named = path or os.environ.get("PRLOOP_CONFIG")
+    path = Path(named).expanduser() if named else default_config_path()
+    if not named and not path.exists():
+        return Config()
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_CHARACTERS + 1)
+    except UnicodeDecodeError as error:
+        raise BadInput(f"{path} is not UTF-8, which TOML requires. Save it as UTF-8.") from error
+    except OSError as error:
+        raise BadInput(
+            f"Cannot read the config {path}: {error.strerror}. Check the path."
+        ) from error
+
+    general = _parse(text, str(path))
+    repos = general.pop("repo", {})
+    if not isinstance(repos, dict) or not all(
+        "/" in name and isinstance(table, dict) for name, table in repos.items()
+    ):
+        raise BadInput(f'{path}: name a section for one repository like [repo."owner/name".gate].')
+    _convert(general, str(path))
+    for name, table in repos.items():
+        _convert(_merged(general, table), f"{path}, section for {name}")
+    return Config(general, {name.lower(): table for name, table in repos.items()}, path)
+
+
+def parse_policy(text: str) -> tuple[Table, list[str]]:
+    """What a repository may set, and the names of the sections that it may not."""
+    table = _parse(text.removeprefix("\ufeff"), POLICY_FILE)
+    policy = {name: value for name, value in table.items() if name in POLICY_SECTIONS}
+    _convert(policy, POLICY_FILE)
+    return policy, sorted(table.keys() - policy.keys())
+
+
+def parse_duration(text: str) -> Seconds:
+    spelled = text.strip().lower()
+    if re.fullmatch(r"\d{1,9}(\.\d+)?", spelled):
+        return Seconds(spelled)
+    if not re.fullmatch(f"(?:{_DURATION_PART})+", spelled):
+        raise BadInput(f"{text!r} is not a duration. Write it like 30s, 5m, 1h30m or 2d.")
+    return Seconds(sum(float(n) * _UNITS[unit] for n, unit in re.findall(_DURATION_PART, spelled)))
+
+
+def _parse(text: str, where: str) -> Table:
+    if len(text) > MAX_CHARACTERS:
+        raise BadInput(f"{where} is over {MAX_CHARACTERS:,} characters. Is it the right file?")
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise BadInput(f"{where} is not valid TOML: {error}. Mend that line.") from error
+
+
+def _merged(base: Table, override: Table) -> Table:
+    if override.keys() & {"agent", "command"}:  # two ways to say one thing
+        base = {key: value for key, value in base.items() if key not in ("agent", "command")}
+    merged = dict(base)
+    for key, value in override.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = _merged(base[key], value) if both_tables else value
+    return merged
+
+
+def _convert(table: Table, where: str) -> Settings:
+    try:
+        return msgspec.convert(table, Settings, dec_hook=_decode_duration)
+    except msgspec.ValidationError as error:
+        raise BadInput(f"{where}: {_explain(str(error))}") from error
+
+
+def _decode_duration(_type: type, value: object) -> Seconds:
+    try:
+        return parse_duration(str(value))
+    except BadInput as error:
+        raise ValueError(str(error)) from error
+
+
+def _explain(message: str) -> str:
+    """Rewords msgspec's message in the terms of a TOML file."""
+    import difflib
+
+    problem, _, place = message.partition(" - at `$.")
+    place = place.rstrip("`")
+    expected = _type_at(place)
+    if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
+        keys = [field.name for field in getattr(expected, "fields", ())]
+        near = difflib.get_close_matches(unknown[1], keys, n=1)
+        hint = f"Did you mean {near[0]!r}?" if near else f"The keys are: {', '.join(keys)}."
+        return f"unknown key {unknown[1]!r}{f' in [{place}]' if place else ''}. {hint}"
+    if place == "version":
+        return "it was written for a later version of prloop. Upgrade prloop."
+    if isinstance(expected, msgspec.inspect.EnumType):
+        return f"{place} must be one of: {', '.join(member.value for member in expected.cls)}."
+    return f"{place or 'settings'}: {problem.replace('`', '').rstrip('.')}."
+
+
+def _type_at(place: str) -> Any:
+    import msgspec.inspect
+
+    found: Any = msgspec.inspect.type_info(Settings)
+    for step in re.findall(r"\[[^]]*]|\w+", place):
+        if step.startswith("["):
+            found = getattr(found, "item_type", None) or getattr(found, "value_type", None)
+        else:
+            found = next((f.type for f in getattr(found, "fields", ()) if f.name == step), None)
+        found = getattr(found, "types", [found])[0]  # of an optional value, the value
+    return found

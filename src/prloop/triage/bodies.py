@@ -1,0 +1,185 @@
+"""The state of reviews and discussion comments, and of the findings inside them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from prloop import markers, reviewers
+from prloop.model.labels import Kind, State
+from prloop.model.marks import QaVerdict
+from prloop.model.pull import Comment, Review, is_bot, same_account
+from prloop.model.reading import Intent, Place, Point, Reading
+from prloop.triage import lapse
+from prloop.triage.case import (
+    IGNORED,
+    Case,
+    Entry,
+    Ruling,
+    Stance,
+    declared_stance,
+    explicit_stance,
+    stance_of,
+)
+from prloop.triage.ids import digest, finding_ids
+from prloop.triage.ledger import Given
+from prloop.triage.trust import Standing
+
+_ASKS_NOTHING = (Intent.NOTICE, Intent.THANKS, Intent.PRAISE, Intent.DONE, Intent.PROMISE)
+
+
+@dataclass(frozen=True)
+class Post:
+    id: str
+    comment: Comment
+    standing: Standing
+    reading: Reading
+    housekeeping: bool  # prloop's own, and no feedback
+
+
+def posts(case: Case) -> Iterator[Post]:
+    snapshot = case.snapshot
+    for review in snapshot.reviews:
+        # A draft is not said yet, and an empty review is only the wrapper of a thread's comment.
+        if review.state != "PENDING" and (review.body.strip() or review.state != "COMMENTED"):
+            yield _post(case, f"FB-RV-{review.id}", review, case.trust.of_comment(review))
+    standings = case.trust.along_discussion(snapshot.comments)
+    for comment, standing in zip(snapshot.comments, standings, strict=True):
+        yield _post(case, f"FB-IC-{comment.id}", comment, standing)
+
+
+def _post(case: Case, item_id: str, comment: Comment, standing: Standing) -> Post:
+    place = Place.REVIEW if isinstance(comment, Review) else Place.DISCUSSION
+    reading = reviewers.read(comment.author, markers.visible(comment.body), place)
+    mark = case.ledger.mark_of(comment)
+    housekeeping = mark is not None and not (isinstance(mark, QaVerdict) and not mark.approved)
+    return Post(item_id, comment, standing, reading, housekeeping)
+
+
+def finding_entries(case: Case, post: Post, apps: lapse.Progresses) -> Iterator[Entry]:
+    findings = () if post.housekeeping else post.reading.findings
+    for item_id, finding in zip(finding_ids(post.id, findings), findings, strict=True):
+        stance = declared_stance(finding) or Stance(Intent.REQUEST, "it is listed as a finding")
+        given = case.ledger.answer_to(item_id, digest(finding.text))
+        ruling = _finding_ruling(case, post, finding, given, apps)
+        yield _entry(item_id, Kind.FINDING, post, finding, stance, ruling, given)
+
+
+def own_entry(case: Case, post: Post, parts: Sequence[Entry]) -> Entry:
+    """The post itself. `parts` are its findings, and the threads that came with it."""
+    comment, point = post.comment, post.reading.own
+    given = case.ledger.answer_to(post.id, digest(point.text))
+    stance = _stance(case, post)
+    kind = Kind.REVIEW if isinstance(comment, Review) else Kind.COMMENT
+    heeded = not case.ignores(comment.author)
+    if heeded and isinstance(comment, Review) and case.approvals.stands(comment):
+        ruling = _change_request_ruling(case, comment, stance, given, parts)
+        asks = Stance(Intent.REQUEST, "the review requests changes")
+        return _entry(post.id, kind, post, point, asks, ruling, given, change_request=True)
+    return _entry(post.id, kind, post, point, stance, _ruling(case, post, stance, given), given)
+
+
+def _stance(case: Case, post: Post) -> Stance:
+    comment, point = post.comment, post.reading.own
+    if post.housekeeping:
+        return Stance(Intent.NOTICE, "prloop posted it")
+    if not point.text.strip():
+        return Stance(Intent.NOTICE, "it has no text of its own")
+    # The text model learnt from reviewers' objections, and would hear one in any explanation.
+    if isinstance(comment, Review) and comment.state == "APPROVED":
+        return explicit_stance(point) or Stance(Intent.NOTICE, "it comes with an approval")
+    if case.by_author(comment):
+        return explicit_stance(point) or Stance(Intent.NOTICE, "it is the author's own note")
+    return stance_of(point)
+
+
+def _ruling(case: Case, post: Post, stance: Stance, given: Given | None) -> Ruling:
+    comment = post.comment
+    if case.ignores(comment.author):
+        return IGNORED
+    if stance.intent in _ASKS_NOTHING:
+        return Ruling(State.NOTICE, f"it asks for nothing: {stance.why}")
+    if settled := _settlement(case, post, post.reading.own, given) or _put_away(comment):
+        return settled
+    if case.by_author(comment) and stance.intent is not Intent.REQUEST:
+        return Ruling(State.NOTICE, "it is the author's own word to the reviewers")
+    if post.id in case.ledger.answers:
+        return Ruling(State.OPEN, "its text has changed since the one that we answered")
+    return Ruling(State.OPEN, "it has no answer, and its writer has not approved since")
+
+
+def _finding_ruling(
+    case: Case, post: Post, finding: Point, given: Given | None, apps: lapse.Progresses
+) -> Ruling:
+    comment = post.comment
+    if case.ignores(comment.author):
+        return IGNORED
+    if settled := _settlement(case, post, finding, given):
+        return settled
+    if not is_bot(comment.author) and (put_away := _put_away(comment)):
+        return put_away
+    if commit := lapse.lapsed_at(case.snapshot, apps, comment, finding):
+        why = f"its lines changed, and {comment.author} finished {commit[:7]} without repeating it"
+        return Ruling(State.SETTLED, why)
+    if finding.intent in _ASKS_NOTHING:
+        return Ruling(State.NOTICE, "it asks for nothing")
+    return Ruling(State.OPEN, "it has no answer, and its reviewer has not withdrawn it")
+
+
+def _settlement(case: Case, post: Post, point: Point, given: Given | None) -> Ruling | None:
+    author = post.comment.author
+    if given:
+        return Ruling(State.SETTLED, f"we answered it: {given.answer.outcome}")
+    if point.addressed and post.standing.trusted:
+        return Ruling(State.SETTLED, f"{author} marked it as addressed")
+    # A bot that rewrites one comment for each commit adds findings after its approval.
+    rewritten = None if isinstance(post.comment, Review) else post.comment.updated_at
+    if case.approvals.follows(post.comment, rewritten):
+        return Ruling(State.SETTLED, f"{author} approved afterwards")
+    return None
+
+
+def _put_away(comment: Comment) -> Ruling | None:
+    if comment.minimized:
+        return Ruling(State.SETTLED, f"it was minimized as {comment.minimized}")
+    if isinstance(comment, Review) and comment.state == "DISMISSED":
+        return Ruling(State.SETTLED, "the review was dismissed")
+    return None
+
+
+def _change_request_ruling(
+    case: Case, review: Review, stance: Stance, given: Given | None, parts: Sequence[Entry]
+) -> Ruling:
+    """Only its reviewer can lift it, so it never gets past `answered`."""
+    if given:
+        return Ruling(State.ANSWERED, f"we answered it, and {review.author} has not lifted it")
+    if any(same_account(login, review.author) for login in case.snapshot.pr.requested_reviewers):
+        return Ruling(State.ANSWERED, f"{review.author} has been asked to look again")
+    left = [part for part in parts if part.ruling.state is State.OPEN and not part.point.nitpick]
+    if stance.intent in _ASKS_NOTHING and parts and not left:
+        return Ruling(State.ANSWERED, f"its points are answered; {review.author} has not lifted it")
+    return Ruling(State.OPEN, f"{review.author}'s request for changes stands")
+
+
+def _entry(
+    item_id: str,
+    kind: Kind,
+    post: Post,
+    point: Point,
+    stance: Stance,
+    ruling: Ruling,
+    given: Given | None,
+    *,
+    change_request: bool = False,
+) -> Entry:
+    return Entry(
+        id=item_id,
+        kind=kind,
+        comment=post.comment,
+        point=point,
+        standing=post.standing,
+        stance=stance,
+        ruling=ruling,
+        fingerprint=digest(point.text),
+        replies=(given.message,) if given else (),
+        answer=given.answer if given else None,
+        change_request=change_request,
+    )

@@ -1,0 +1,112 @@
+"""Snapshot to Worklist."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from prloop import reviewers
+from prloop.ci import checks
+from prloop.model.checks import JudgedCheck, Outcome, RequiredCheck
+from prloop.model.labels import State
+from prloop.model.reading import Progress
+from prloop.model.settings import Settings
+from prloop.model.snapshot import Snapshot, Source
+from prloop.model.worklist import Item, Worklist
+from prloop.triage import bodies, check_items, groups, label, ledger, policy, progress, threads
+from prloop.triage.approvals import Approvals
+from prloop.triage.case import Case, Entry
+from prloop.triage.lapse import Progresses
+from prloop.triage.trust import Trust
+
+_STATE_ORDER = {state: rank for rank, state in enumerate(State)}
+
+
+def build(snapshot: Snapshot, settings: Settings) -> Worklist:
+    marks = ledger.gather(snapshot, settings)
+    trust = Trust(snapshot, settings, marks.memory.allowed)
+    case = Case(snapshot, settings, marks, trust, Approvals(snapshot, settings, marks))
+    apps = progress.of_known_apps(snapshot)
+    posts = list(bodies.posts(case))
+    ignored = settings.gate.ignore_checks
+    judged = tuple(_unless_refusal(each, apps) for each in checks.judge(snapshot, ignored))
+    items = [*_written(case, posts, apps), *(check_items.item(case, each) for each in judged)]
+    items = groups.grouped([policy.apply(settings.triage.rules, item) for item in items])
+    required = (*snapshot.required_checks, *map(RequiredCheck, settings.gate.checks))
+    sources = dict(snapshot.sources)
+    if marks.later:
+        sources["markers"] = Source("partial", "a later version of prloop wrote some; upgrade it")
+    return Worklist(
+        pr=snapshot.pr,
+        items=tuple(sorted(items, key=_worst_first)),
+        sources=sources,
+        checks=judged,
+        missing_checks=checks.missing(required, judged, ignored),
+        reviewers=_reviewers(case, apps),
+        approvers=tuple(
+            review.author
+            for review in case.approvals.opinions.values()
+            if review.state == "APPROVED" and trust.of_account(review.author).trusted
+        ),
+        qa_approved=case.approvals.qa_passed_head(),
+        head_trusted=trust.head_is_trusted(),
+        memory=marks.memory,
+        warnings=tuple(_warnings(case, posts)),
+    )
+
+
+def _worst_first(item: Item) -> tuple[object, ...]:
+    place = (item.path or "", item.line or 0)
+    return _STATE_ORDER[item.state], item.severity.rank, item.nitpick, place, item.id
+
+
+def _written(case: Case, posts: list[bodies.Post], apps: Progresses) -> Iterator[Item]:
+    parts: dict[str | None, list[tuple[Entry, Item]]] = defaultdict(list)
+    for thread in case.snapshot.threads:
+        entry = threads.entry(case, thread)
+        parts[entry.comment.review].append((entry, label.item(case, entry)))
+    for post in posts:
+        own = parts[post.comment.node_id]
+        own += [(each, label.item(case, each)) for each in bodies.finding_entries(case, post, apps)]
+        entry = bodies.own_entry(case, post, [entry for entry, _ in own])
+        yield label.item(case, entry, [item for _, item in own])
+    yield from (item for own in parts.values() for _, item in own)
+
+
+def _unless_refusal(judged: JudgedCheck, apps: Progresses) -> JudgedCheck:
+    """Some reviewers show a used-up quota as a red check, which is no fault in the code."""
+    for app, standing in apps.items():
+        refused = standing.state in ("rate_limited", "declined") and app.owns(judged.check)
+        if refused and judged.outcome in (Outcome.FAILED, Outcome.PASSED):
+            return JudgedCheck(judged.check, Outcome.IGNORED, f"{app.name} did not review")
+    return judged
+
+
+def _reviewers(case: Case, apps: Progresses) -> tuple[Progress, ...]:
+    expected = {
+        name: progress.of_name(case.snapshot, name, lambda who: case.trust.of_account(who).trusted)
+        for name in case.settings.gate.reviewers
+    }
+    named = {reviewers.reviewer_named(name) for name in expected}
+    others = [
+        standing
+        for app, standing in apps.items()
+        if app not in named and not any(map(case.ignores, app.logins))
+    ]
+    return (*(replace(standing, expected_as=name) for name, standing in expected.items()), *others)
+
+
+def _warnings(case: Case, posts: list[bodies.Post]) -> Iterator[str]:
+    for name, source in case.snapshot.sources.items():
+        if source.status == "read" and source.reason:
+            yield f"{name}: {source.reason}"
+    present = progress.logins(case.snapshot)
+    for name in case.settings.gate.reviewers:
+        unseen = not present & {name.lower(), f"{name.lower()}[bot]"}
+        if unseen and not reviewers.reviewer_named(name):
+            yield f"gate.reviewers names {name}, who matches nobody here. Check the spelling."
+    for post in posts:
+        if post.reading.malformed:
+            yield f'{post.id} is a malformed "Required Changes": {post.reading.malformed}'
+    for comment in case.ledger.broken:
+        yield f"prloop's marker in {comment.url} was damaged by an edit, and is not counted"
