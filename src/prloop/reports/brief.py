@@ -9,10 +9,11 @@ from prloop.model.errors import BadInput
 from prloop.model.labels import Kind, State
 from prloop.model.pull import is_bot
 from prloop.model.worklist import Evaluation, Item
+from prloop.phrases import counted
 from prloop.reports.batches import batches
 from prloop.reports.brief_item import Section, size
 from prloop.reports.items import grouped, location
-from prloop.reports.text import counted, fenced, one_line, printable
+from prloop.reports.text import fenced, one_line, printable
 
 DEFAULT_TOKENS = 20_000
 MIN_TOKENS = 1_200  # the job, and one item cut to the bone

@@ -5,8 +5,9 @@ from bisect import bisect_right
 from msgspec import Struct
 
 from prloop.model.worklist import Item
+from prloop.phrases import counted
 from prloop.reports.items import flags, location
-from prloop.reports.text import counted, fenced, markdown_code, one_line
+from prloop.reports.text import fenced, markdown_code, one_line
 
 HUNK_LINES = 16  # GitHub's hunk ends at the line in question, and may begin a whole file earlier
 _CHARACTERS_PER_REPLY = 150

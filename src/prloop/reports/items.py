@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from prloop.model.checks import Location
 from prloop.model.labels import Severity, State
 from prloop.model.worklist import Item
-from prloop.reports.text import counted
+from prloop.phrases import counted
 
 
 def location(item: Item) -> str:

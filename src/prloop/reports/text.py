@@ -26,10 +26,6 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line if limit is None or len(line) <= limit else f"{line[: limit - 3].rstrip()}..."
 
 
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number} {noun if number == 1 else plural or noun + 's'}"
-
-
 def markdown_inline(text: str) -> str:
     """For the middle of a Markdown line. Of its own markup, only code spans still work."""
     pieces = _CODE_SPAN.split(one_line(text))

@@ -1,0 +1,113 @@
+"""Options that commands share, and the reading of the pull request that they name."""
+
+import functools
+import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from prloop import api
+from prloop.cli.group import CONFIG_PATH
+from prloop.cli.output import print_warnings
+from prloop.model.errors import BadInput
+from prloop.model.snapshot import Snapshot
+from prloop.model.worklist import Evaluation
+from prloop.read.context import add_context
+from prloop.settings import Config, parse_duration
+
+Callback = Callable[..., None]
+
+PR_HELP = "PR is a number, a URL, owner/repo#N or a branch. Without it, the current branch is used."
+
+
+@dataclass(frozen=True)
+class Target:
+    """The pull request that the user named, on GitHub or in a saved snapshot."""
+
+    pr: str | None = None
+    repo: str | None = None
+    snapshot_file: Path | None = None
+
+    def read(self, *, logs: bool = True, spinner: bool = True) -> Snapshot:
+        if self.snapshot_file:
+            return api.load_snapshot(self.snapshot_file)
+        with _busy("Reading the pull request", spinner):
+            return api.read(self.pr, repo=self.repo, logs=logs)
+
+    def evaluate(self, *, llm: bool = False, spinner: bool = True) -> Evaluation:
+        """The worklist with logs and code context. Its warnings go to standard error."""
+        config = load_config()
+        return evaluate(self.read(spinner=spinner), config, llm=llm, spinner=spinner)
+
+
+def evaluate(
+    snapshot: Snapshot, config: Config, *, llm: bool = False, spinner: bool = True
+) -> Evaluation:
+    evaluation = add_context(api.evaluate(snapshot, config))
+    if llm:
+        from prloop.read.thoughts import add_thoughts
+
+        with _busy("Asking the model", spinner):
+            evaluation = add_thoughts(evaluation)
+    print_warnings(evaluation.worklist)
+    return evaluation
+
+
+def load_config() -> Config:
+    """The settings that `--config` names, before or after the command's name; else the user's."""
+    path = click.get_current_context().meta.get(CONFIG_PATH)
+    return api.load_config(None if path is None else Path(path))
+
+
+def _busy(message: str, wanted: bool) -> AbstractContextManager[object]:
+    if not (wanted and sys.stderr.isatty()):
+        return nullcontext()
+    from prloop.cli.views.console import spinner
+
+    return spinner(message)
+
+
+def _with_target(callback: Callback) -> Callback:
+    @click.option("-R", "--repo", metavar="[HOST/]OWNER/REPO", help="The repository of PR.")
+    @click.option(
+        "--from",
+        "snapshot_file",
+        type=click.Path(path_type=Path),
+        metavar="FILE",
+        help="Read a file saved by `prloop snapshot` instead of GitHub.",
+    )
+    @functools.wraps(callback)
+    def run(pr: str | None, repo: str | None, snapshot_file: Path | None, **rest: Any) -> None:
+        if snapshot_file and (pr or repo):
+            raise BadInput("--from already names the pull request; leave out PR and -R")
+        callback(target=Target(pr, repo, snapshot_file), **rest)
+
+    return run
+
+
+def pr_argument(callback: Callback) -> Callback:
+    """Adds `[PR]`, `-R` and `--from`, and passes them as `target`."""
+    return click.argument("pr", required=False)(_with_target(callback))
+
+
+def pr_option(callback: Callback) -> Callback:
+    """As `pr_argument`, for commands whose arguments are item ids."""
+    return click.option("--pr", metavar="PR", help="The pull request.")(_with_target(callback))
+
+
+def duration(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
+    """An option's callback, for values such as 30s and 5m."""
+    try:
+        return None if text is None else parse_duration(text)
+    except BadInput as error:
+        raise click.BadParameter(f"{error}.") from None
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+llm_option = click.option(
+    "--llm", is_flag=True, help="Add a model's one-line read of each open item; see [llm]."
+)

@@ -1,0 +1,95 @@
+"""One item, whole."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from rich.text import Text
+
+from prloop.cli.views.console import SEVERITY_STYLES, Screen, said
+from prloop.model.worklist import Item, Worklist
+from prloop.reports.brief_item import HUNK_LINES
+from prloop.reports.items import flags, location
+from prloop.reports.text import printable
+
+_NAME_WIDTH = 16
+_VALUE_WIDTH = 18
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def print_items(worklist: Worklist, items: Sequence[Item]) -> None:
+    screen = Screen()
+    for number, item in enumerate(items):
+        screen.show([Text(), Text()] if number else [])
+        screen.show(
+            screen.hanging(Text.assemble((item.id, "bold"), "  "), said(item.title, "bold"))
+        )
+        screen.show([said(item.url, "dim", item.url)])
+        screen.show(_conversation(screen, item))
+        screen.show([Text(), *_facts(screen, item, worklist), Text(), *_labels(screen, item)])
+
+
+def _conversation(screen: Screen, item: Item) -> Iterator[Text]:
+    if item.hunk:
+        hunk = "\n".join(item.hunk.split("\n")[-HUNK_LINES:])
+        heading = said(location(item) + (" (as it was)" if item.outdated else ""), "bold")
+        yield from _quote(screen, heading, hunk, diff=True)
+    yield from _quote(screen, _byline(item.author, item.created_at, item.trusted), item.body)
+    for reply in item.replies:
+        author = f"{reply.author}, through prloop" if reply.ours else reply.author
+        yield from _quote(screen, _byline(author, reply.created_at, reply.trusted), reply.text)
+    diagnosis = item.log.diagnosis if item.log else None
+    if diagnosis and diagnosis.excerpt.strip() not in item.body:
+        yield from _quote(screen, said("From the log", "bold"), diagnosis.excerpt)
+
+
+def _byline(author: str, at: datetime, trusted: bool) -> Text:
+    outsider = "" if trusted else " [outsider]"
+    when = f"  {at.astimezone():%Y-%m-%d %H:%M}"
+    return Text.assemble(said(author, "bold"), (outsider, "bold magenta"), (when, "dim"))
+
+
+def _quote(screen: Screen, heading: Text, text: str, *, diff: bool = False) -> Iterator[Text]:
+    """Behind a bar on every line, so that no comment can pass for our own output."""
+    if not text.strip():
+        return
+    bar = Text("│ " if screen.encoding.startswith("utf") else "| ", "dim")
+    yield from (Text(), heading)
+    for line in printable(text).strip("\n").expandtabs(4).split("\n"):
+        style = _DIFF_STYLES.get(line[:1], "") if diff else ""
+        yield from screen.hanging(bar, Text(line, style), bar)
+
+
+def _facts(screen: Screen, item: Item, worklist: Worklist) -> Iterator[Text]:
+    alike = [
+        f"{other.id} ({other.state})"
+        for other in worklist.items
+        if other.group == item.group and other.id != item.id
+    ]
+    diagnosis = item.log.diagnosis if item.log else None
+    answer = item.answer
+    facts = {
+        "action": item.action_summary if item.action_summary != item.title else "",
+        "evidence": item.evidence,
+        "failed step": diagnosis and diagnosis.step,
+        "failed tests": diagnosis and ", ".join(diagnosis.tests),
+        "log": item.log and item.log.missing,
+        "thoughts": item.thoughts,
+        "context": item.context,
+        "flags": ", ".join(flags(item)),
+        "alike": ", ".join(alike),
+        "our answer": answer and " ".join(filter(None, [answer.outcome, answer.reason])),
+        "thread": item.thread_id,
+    }
+    for name, value in facts.items():
+        if isinstance(value, str) and value:
+            yield from screen.hanging(Text(name.ljust(_NAME_WIDTH), "dim"), said(value))
+
+
+def _labels(screen: Screen, item: Item) -> Iterator[Text]:
+    for name in item.why.__struct_fields__:
+        value = str(getattr(item, name))
+        if name == "trusted":
+            value = "yes" if item.trusted else "no"
+        style = SEVERITY_STYLES[item.severity] if name == "severity" else ""
+        label = Text.assemble((name.ljust(_NAME_WIDTH), "dim"), (value.ljust(_VALUE_WIDTH), style))
+        yield from screen.hanging(label, said(getattr(item.why, name), "dim"))

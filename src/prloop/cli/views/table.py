@@ -1,0 +1,180 @@
+"""The worklist as a table: one row for each group of duplicates, worst first."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from prloop.cli.views.console import SEVERITY_STYLES, Screen, said, verdict_lines
+from prloop.model.labels import State
+from prloop.model.worklist import Evaluation, Item
+from prloop.reports.items import flags, grouped, location, tally
+from prloop.reports.text import one_line
+
+WIDE = 110  # columns; a narrower terminal gets two lines a row, so that titles stay readable
+SHORT_ID = 7
+_SEVERITY_WIDTH = 8
+_GAP = "  "
+
+_HEADINGS = {
+    State.ANSWERED: "Answered: the reviewer's turn",
+    State.SETTLED: "Settled",
+    State.NOTICE: "Notices",
+}
+_FLAG_STYLES = {"outsider": "bold magenta", "outsider replied": "magenta", "disputed": "magenta"}
+
+
+@dataclass(frozen=True)
+class _Row:
+    item: Item
+    alike: Sequence[Item]
+    id: str
+
+    @property
+    def where(self) -> str:
+        return one_line(location(self.item))
+
+    @property
+    def author(self) -> str:
+        # An outsider's login is shown whole: `name` and `name[bot]` are different accounts.
+        login = self.item.author
+        return one_line(login.removesuffix("[bot]") if self.item.trusted else login)
+
+    def id_cell(self, width: int) -> Text:
+        return Text.assemble(said(self.id, "dim", self.item.url), " " * (width - len(self.id)))
+
+    def severity_cell(self) -> Text:
+        severity = self.item.severity
+        style = SEVERITY_STYLES[severity] if self.item.is_open else "dim"
+        return Text.assemble((severity, style), " " * (_SEVERITY_WIDTH - len(severity)))
+
+    def title(self) -> Text:
+        return said(self.item.title, "" if self.item.is_open else "dim", self.item.url)
+
+    def notes(self, *, with_ids: bool = False) -> Text:
+        notes = [said(flag, _FLAG_STYLES.get(flag, "dim")) for flag in flags(self.item)]
+        if self.alike:
+            ids = ": " + " ".join(item.id for item in self.alike) if with_ids else ""
+            notes.append(said(f"+{len(self.alike)} alike{ids}", "blue"))
+        return Text.assemble("[", Text(", ").join(notes), "]") if notes else Text()
+
+
+def print_table(evaluation: Evaluation, items: Sequence[Item], *, everything: bool) -> None:
+    """`items` passed the filters. Without `everything`, history is counted but not listed."""
+    screen = Screen()
+    worklist = evaluation.worklist
+    states = list(State) if everything else [State.OPEN, State.ANSWERED]
+    ids = _short_ids(worklist.items) if screen.room else {}
+    rows = [
+        _Row(first, rest, ids.get(first.id, first.id))
+        for state in states
+        for first, *rest in grouped(item for item in items if item.state is state)
+    ]
+    title = Text.assemble(
+        said(str(worklist.pr.ref), "bold", worklist.pr.url), _GAP, said(worklist.pr.title)
+    )
+    screen.show([screen.fitted(title, screen.room), Text()])
+    if rows:
+        screen.show([*_table(screen, rows), Text()])
+    screen.show(verdict_lines(screen, evaluation))
+    screen.show([said(tally(items, len(worklist.items) - len(items)), "dim")])
+
+
+def _table(screen: Screen, rows: Sequence[_Row]) -> Iterator[Text]:
+    narrow = screen.room is not None and screen.room < WIDE
+    layout = _TwoLines(screen, rows) if narrow else _Columns(screen, rows)
+    if isinstance(layout, _Columns):
+        yield layout.header()
+    state = State.OPEN
+    for number, row in enumerate(rows):
+        if row.item.state is not state:
+            state = row.item.state
+            yield from [Text()] if number else []
+            yield said(_HEADINGS[state], "bold")
+        yield from layout.lines(row)
+
+
+class _Columns:
+    def __init__(self, screen: Screen, rows: Sequence[_Row]) -> None:
+        self.screen = screen
+        self.id = max(2, *(len(row.id) for row in rows))
+        self.author = min(
+            max(4, *(cell_len(row.author) for row in rows)), 14 if screen.room else 24
+        )
+        widest_place = max(5, *(cell_len(row.where) for row in rows))
+        self.where = min(widest_place, screen.room // 5 if screen.room else 48)
+
+    def header(self) -> Text:
+        names = {
+            "ID": self.id,
+            "SEVERITY": _SEVERITY_WIDTH,
+            "FROM": self.author,
+            "WHERE": self.where,
+        }
+        cells = [name.ljust(width) for name, width in names.items()]
+        return Text(_GAP.join([*cells, "WHAT"]), "dim")
+
+    def lines(self, row: _Row) -> list[Text]:
+        room = self.screen.room
+        where = _shorten_path(self.screen, row.where, self.where) if room else row.where
+        cells = [
+            row.id_cell(self.id),
+            row.severity_cell(),
+            self._cell(Text(row.author), self.author),
+            self._cell(Text(where), self.where),
+        ]
+        start = Text(_GAP).join([*cells, Text()])
+        notes = row.notes(with_ids=room is None)
+        notes.pad_left(1 if notes else 0)
+        title_room = room and max(room - start.cell_len - notes.cell_len, 20)
+        title = self.screen.fitted(row.title(), title_room)
+        return [self.screen.fitted(Text.assemble(start, title, notes), room)]
+
+    def _cell(self, text: Text, width: int) -> Text:
+        text = self.screen.fitted(text, self.screen.room and width)
+        return Text.assemble(text, " " * (width - text.cell_len))
+
+
+class _TwoLines:
+    def __init__(self, screen: Screen, rows: Sequence[_Row]) -> None:
+        self.screen = screen
+        self.margin = max(_SEVERITY_WIDTH, *(len(row.id) for row in rows))
+
+    def lines(self, row: _Row) -> list[Text]:
+        width = self.screen.width
+        severity = row.severity_cell()
+        severity.pad_right(self.margin - _SEVERITY_WIDTH)
+        first = Text.assemble(severity, _GAP, row.title())
+        # The flags come before the path, so that the edge of the screen never cuts `outsider` off.
+        cells = [row.id_cell(self.margin), said(row.author, "dim"), row.notes()]
+        second = Text(_GAP).join(cell for cell in cells if cell)
+        if row.where:
+            left = max(width - second.cell_len - len(_GAP), 12)
+            second.append(_GAP + _shorten_path(self.screen, row.where, left), "dim")
+        return [self.screen.fitted(line, width) for line in (first, second)]
+
+
+def _shorten_path(screen: Screen, path: str, width: int) -> str:
+    """Cuts from the left, since the file's name and line say the most."""
+    if cell_len(path) <= width:
+        return path
+    mark = "…" if screen.encoding.startswith("utf") else "..."
+    tail = path[-(width - len(mark)) :]
+    while cell_len(tail) > width - len(mark):
+        tail = tail[1:]
+    return mark + (tail[tail.index("/") :] if "/" in tail else tail)
+
+
+def _short_ids(items: Sequence[Item]) -> dict[str, str]:
+    """For each id, an end of it that selects only that item."""
+    ends = {item.id: item.id.rpartition("-")[2][-SHORT_ID:] for item in items}
+    lengths = set(map(len, ends.values()))
+    shared = Counter(item.id[-length:] for item in items for length in lengths)
+    # A comment's id also selects, so a whole one is safe only as part of the item's id.
+    comment_ids = Counter(str(item.comment_id) for item in items)
+    return {
+        whole: end if shared[end] == 1 and comment_ids[end] <= 1 else whole
+        for whole, end in ends.items()
+    }
