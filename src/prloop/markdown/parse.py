@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from prloop.markdown import limits
 from prloop.markdown.text import visible
-from prloop.markdown.tree import BLOCKS, CONTAINERS, Document, Node
+from prloop.markdown.tree import BLOCKS, NESTING, Document, Node
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode
@@ -88,8 +88,10 @@ class _Builder:
             return _as_blocks(children)
         if tag not in _KEPT:
             return children
-        if tag in CONTAINERS or tag in ("ul", "ol", "table", "tr"):
+        if tag in NESTING:
             children = _as_blocks(children)
+        elif not BLOCKS.isdisjoint([child.tag for child in children]):
+            return children  # a style or a heading around whole blocks
         return [Node(tag, children, "", attributes if tag in _WITH_ATTRIBUTES else None)]
 
 

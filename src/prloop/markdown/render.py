@@ -78,8 +78,6 @@ class _Renderer:
             return _code(node.raw_text)
         if node.tag == "img":
             return _link("image", node.get("src")) if self.images else ""
-        if node.tag in BLOCKS:
-            return f"\n\n{self._block(node)}\n\n"
         if node.tag == "a" and (words := node.text):
             return _link(self._inline(node.children).strip(), node.get("href"), words)
         text = self._inline(node.children)

@@ -1,12 +1,14 @@
-"""The visible parts of a comment. A container holds only blocks: loose text gets a paragraph."""
+"""What a comment shows. A block that nests holds only blocks: loose text gets a paragraph."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-CONTAINERS = frozenset({"details", "summary", "blockquote", "li", "td", "th"})
-BLOCKS = HEADINGS | CONTAINERS | {"p", "pre", "hr", "ul", "ol", "table", "tr"}
+NESTING = frozenset(
+    {"details", "summary", "blockquote", "ul", "ol", "li", "table", "tr", "td", "th"}
+)
+BLOCKS = HEADINGS | NESTING | {"p", "pre", "hr"}
 
 
 class Node(Struct, frozen=True):
@@ -100,13 +102,10 @@ def descend(nodes: Sequence[Node]) -> Iterator[Node]:
 def without(nodes: Iterable[Node], unwanted: Callable[[Node], object]) -> list[Node]:
     """The blocks, less those at any depth that are unwanted."""
     return [
-        node.holding(without(node.children, unwanted)) if node.tag in _NESTING else node
+        node.holding(without(node.children, unwanted)) if node.tag in NESTING else node
         for node in nodes
         if not unwanted(node)
     ]
-
-
-_NESTING = CONTAINERS | {"ul", "ol", "table", "tr"}
 
 
 def split(

@@ -13,7 +13,9 @@ from prloop.model.reading import Activity, Intent, Place, Point, Progress, Readi
 from prloop.reviewers.progress import Sign, refusal, weigh
 from prloop.reviewers.replies import read_reply
 
-_AGENT_PROMPT = r"(?i)\bprompts? (?:for|to fix)\b|\bwith ai\b|\b(?:agent|ai) prompt\b"
+_AGENT_PROMPT = (
+    r"(?i)^\W*+(?:prompts? (?:for|to fix|proposal)|fix .{0,30}with ai|(?:agent|ai) prompt)"
+)
 _LONGEST_NOTE = 700
 
 
@@ -42,7 +44,7 @@ class Reviewer:
 
     def read(self, body: str, place: Place) -> Reading:
         """Callers want `prloop.reviewers.read`, which adds the rules that fail closed."""
-        document = parse(body)
+        document = parse(self.repair(body))
         match place:
             case Place.THREAD:
                 return Reading(own=self.read_thread(document))
@@ -52,6 +54,10 @@ class Reviewer:
                 return self.read_review(document)
             case Place.DISCUSSION:
                 return self.read_discussion(document)
+
+    def repair(self, body: str) -> str:
+        """For a bot that writes Markdown which GitHub itself misreads."""
+        return body
 
     def read_thread(self, document: Document) -> Point:
         return Point(text=render(self.clean(document.blocks)), intent=Intent.REQUEST)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from prloop.markdown import Document, Node, descend, render, visible
+from prloop.markdown import Document, Node, descend, render
 from prloop.model.checks import Location
 from prloop.model.labels import Category, Severity
 from prloop.model.reading import Intent, Point, Reading
@@ -24,7 +24,7 @@ _CATEGORY_WORDS = {
     Category.CORRECTNESS: r"bug|correct|logic|integrity|stability|reliab|perform|possible issue",
     Category.STYLE: r"style|maintainab|quality|anti.?pattern|complexity|refactor|nitpick",
 }
-_SPAN = r"([^\n]{1,500}?)(?:(?::|#L| \[|, lines? )L?(\d{1,9})(?:[-–:]L?(\d{1,9}))?\]?)?"
+_SPAN = r"([^\n]{1,500}?)(?:(?::|#| ?[\[(]|, lines? )[LR]?(\d{1,9})(?:[-–:][LR]?(\d{1,9}))?[\])]?)?"
 _PERMALINK = r"/blob/[^/\s]++/([^\s#?]++)(?:\?[^\s#]*+)?#L(\d{1,9})(?:-L(\d{1,9}))?"
 _LONGEST_TITLE = 160
 
@@ -66,6 +66,10 @@ def carrying(own: Point, findings: Iterable[Point], declared: int | None = None)
     return Reading(own=own, findings=tuple(findings), declared=declared)
 
 
+def echo(point: Point) -> Point:
+    return replace(point, may_repeat_thread=True)
+
+
 def rated(point: Point, word: str | None, mark: str = "badge") -> Point:
     """The point with the severity that its reviewer's own word declares."""
     if not word or word.lower() not in SEVERITIES:
@@ -92,7 +96,13 @@ def count_in(label: str) -> int | None:
 
 def span_of(text: str) -> Span | None:
     """From `path`, `path:3`, `path:3-4`, `path#L3-L4` or `path [3-4]`."""
-    return _span(re.fullmatch(_SPAN, visible(text).strip()))
+    return _span(re.fullmatch(_SPAN, text.strip()))
+
+
+def line_span(text: str) -> Span | None:
+    """As `span_of`, where only a line number tells a path from other words."""
+    span = span_of(text)
+    return span if span and span[0].line is not None else None
 
 
 def permalink_in(text: str) -> Span | None:
@@ -104,6 +114,33 @@ def _span(match: re.Match[str] | None) -> Span | None:
         return None
     path, first, last = match.groups()
     return Location(path, int(first) if first else None), int(last) if last else None
+
+
+def linked_span(blocks: Sequence[Node]) -> Span | None:
+    """The first permalink to lines of a file, bare or behind words."""
+    for node in descend(blocks):
+        if span := permalink_in(node.get("href") or node.data):
+            return span
+    return None
+
+
+def items_of(blocks: Iterable[Node]) -> list[Node]:
+    """The items of the lists among the blocks."""
+    return [item for block in blocks if block.tag in ("ul", "ol") for item in block.children]
+
+
+def badge(blocks: Sequence[Node]) -> str | None:
+    """The severity word in the alt text of a picture in the first block."""
+    words = (picture.get("alt").removesuffix(" Badge") for picture in pictures(blocks[:1]))
+    return next((word for word in words if word.lower() in SEVERITIES), None)
+
+
+def without_label(blocks: Sequence[Node], pattern: str) -> tuple[str | None, list[Node]]:
+    """The pattern's group, where the first paragraph starts with it, and what follows."""
+    match = re.match(pattern, blocks[0].raw_text) if blocks and blocks[0].tag == "p" else None
+    if match is None:
+        return None, list(blocks)
+    return match[1], [after(blocks[0], match.end()), *blocks[1:]]
 
 
 def pictures(blocks: Sequence[Node]) -> list[Node]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from prloop.markdown import Document, parse, render
+from prloop.markdown import Document, parse, render, without
 from prloop.model.pull import Comment, Review
 from prloop.model.reading import Activity, Intent, Place, Point, Reading
 from prloop.reviewers.base import Ask, Reviewer
@@ -15,7 +15,7 @@ from prloop.reviewers.progress import Sign
 _BOTS = (
     r"coderabbit(?:ai)?|codex|copilot|cursor|bugbot|claude|gemini(?:-code-assist|-cli)?"
     r"|greptile(?:ai|-apps)?|sourcery-ai|cubic(?:-dev-ai)?|dependabot|renovate|ellipsis-dev"
-    r"|devin|qodo|mergify(?:io)?|bors|[\w-]{1,30}-bot|rustbot"
+    r"|ellipsis|devin|qodo|deepsourcebot|mergify(?:io)?|bors|[\w-]{1,30}-bot|rustbot"
 )
 _VERBS = (
     r"(?:full |re-?)?review|summary|resolve|pause|resume|help|run|rebase|recreate|merge|approve"
@@ -37,12 +37,12 @@ _GENERATED_MARK = (
 )
 # "Generated with ..." is not enough: agents sign their reviews that way too.
 _REPORT_HEADING = (
-    r"(?i)\W*+(?:summary by (?:coderabbit|sourcery|cubic)|(?:ai )?(?:work|working) session "
-    r"(?:started|completed|summary)|solution draft log|auto-restart \d"
-    r"|automated (?:status|summary|report|update))\b"
-    r"|\W*+this is an automated (?:message|comment|notification)\b"
+    r"(?i)\W*+(?:summary by (?:coderabbit|sourcery|cubic)|tool (?:use|result):"
+    r"|(?:ai )?work(?:ing)? session (?:started|completed|summary)|solution (?:draft )?log"
+    r"|automated (?:status|summary|report|update)|(?:ai )?automation\b[^\]\n]{0,40}\]"
+    r"|this is an automated (?:message|comment|notification))"
 )
-_ASKS = r"(?i)\b(?:please|must|failed|failing)\b"
+_ASKS = r"(?i)\b(?:please (?!wait|do not reply)|must\b|fail(?:ed|ing)\b)"
 
 
 class Person(Reviewer):
@@ -86,7 +86,10 @@ def _is_generated(document: Document) -> bool:
         return False
     marked = any(re.match(_GENERATED_MARK, comment) for comment in document.comments)
     is_report = marked or re.match(_REPORT_HEADING, document.opening)
-    return bool(is_report and not re.search(_ASKS, document.text))
+    if not is_report:
+        return False
+    prose = Document(without(document.blocks, lambda node: node.tag == "pre"))
+    return not re.search(_ASKS, prose.text)
 
 
 def _suggests(document: Document) -> bool:

@@ -14,7 +14,8 @@ Standing = Literal["finished", "running", "rate_limited", "declined"]
 # These only explain why a review is missing. Nothing counts as one for failing to match them.
 _RATE_LIMITED = (
     r"(?i)\b(?:reached|exceeded|hit|exhausted|used up|out of)\b[^.\n]{0,60}?"
-    r"\b(?:(?:rate|usage|tier|review|quota|spend|monthly|daily|weekly|plan)[ -]limits?|quota|credits)\b"
+    r"\b(?:(?:rate|usage|tier|review|quota|spend|monthly|daily|weekly|plan)[ -]limits?"
+    r"|quota|credits)\b"
     r"|\b(?:limits?|quota) (?:has been |was |is )?(?:reached|exceeded|exhausted)\b"
     r"|\breview (?:was |is )?rate.limited\b"
 )
@@ -72,7 +73,7 @@ def weigh(reviewer: str, activity: Activity, signs: Sequence[Sign]) -> Progress:
         if (commit := _commit_of(sign, activity))
     ]
     on_head = [pair for pair in finished if pair[0] == activity.head]
-    last_commit, last = (on_head or finished or [(None, None)])[-1]
+    last_commit, last = (on_head or finished)[-1] if finished else (None, None)
     # A review of an older commit does not answer a note that names the head.
     notes = [
         sign

@@ -18,7 +18,8 @@ _CONDITIONAL = r"(?i)\b(?:once|when|after|if|until|unless|will|would|going to)\b
 _CONFIRMS = (
     r"(?i)^\W*+(?:resolved|addressed|confirmed as addressed|fixed in)\b"
     r"|\bthanks?(?: you)? for (?:addressing|fixing|resolving|the (?:quick )?fix)\b"
-    r"|\b(?:this|that|it|fix|change|commit)\b (?:\w++ )?(?:addresses|resolves|fixes) (?:the|my|this)\b"
+    r"|\b(?:this|that|it|fix|change|commit)\b (?:\w++ )?"
+    r"(?:addresses|resolves|fixes) (?:the|my|this)\b"
     r"|\b(?:is|are|has been|have been) (?:now |fully |properly |correctly |successfully )*+"
     r"(?:addressed|resolved|fixed|implemented)\b"
     r"|\b(?:fix|change)(?:es|s)? looks? (?:good|correct|right)\b"

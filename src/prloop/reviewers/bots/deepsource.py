@@ -1,0 +1,48 @@
+"""DeepSource: severity and category are in the file names of its pictures."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from prloop.markdown import Document
+from prloop.model.labels import Origin
+from prloop.model.pull import Comment
+from prloop.model.reading import Point, Reading
+from prloop.reviewers import parts
+from prloop.reviewers.base import Ask, Reviewer
+from prloop.reviewers.progress import Sign
+
+_REPORT = r"(?:We reviewed|Here's the code health analysis summary for) (?:changes|commits)"
+_COMMIT = r"[0-9a-f]{7}\.\.\.?([0-9a-f]{7,40})"
+
+
+class DeepSource(Reviewer):
+    name = "DeepSource"
+    logins = ("deepsource-io[bot]",)
+    origin = Origin.LINTER
+    ask = Ask(comment="@deepsourcebot review")
+    automatic = True
+
+    def read_thread(self, document: Document) -> Point:
+        blocks = self.clean(document.blocks)
+        sources = " ".join(picture.get("src") for picture in parts.pictures(blocks[:3]))
+        point = replace(
+            parts.request(blocks, parts.heading_of(blocks)),
+            category=parts.category_of(parts.group(r"/category_(\w++)", sources) or ""),
+        )
+        return parts.rated(point, parts.group(r"/severity_(?:indicator_)?([a-z]++)", sources))
+
+    def read_body(self, document: Document) -> Reading:
+        """The report card only grades what its threads and its checks already say."""
+        top = document.blocks[:2]
+        if parts.group(f"({_REPORT})", Document(top).text):
+            return Reading(own=parts.notice(top))
+        return super().read_body(document)
+
+    def comment_signs(self, comment: Comment) -> Iterator[Sign]:
+        if commit := parts.group(_COMMIT, comment.body):
+            busy = parts.group(r"(?i)(status_(?:in_?progress|pending|running))", comment.body)
+            yield Sign("running" if busy else "finished", comment.updated_at, commit)
+
+
+REVIEWER = DeepSource()

@@ -1,0 +1,33 @@
+"""Ellipsis: a verdict above the draft comments that it rejected, which are not findings."""
+
+from collections.abc import Iterator
+
+from prloop.markdown import Document, without
+from prloop.model.pull import Review
+from prloop.model.reading import Activity, Reading
+from prloop.reviewers import parts
+from prloop.reviewers.base import Ask, Reviewer
+from prloop.reviewers.progress import Sign
+
+_COMMIT = r"(?:Reviewed everything up to|Reviewed|Incremental review on) ([0-9a-f]{7,40}) in"
+
+
+class Ellipsis(Reviewer):
+    name = "Ellipsis"
+    logins = ("ellipsis-dev[bot]",)
+    ask = Ask(comment="@ellipsis-dev review")
+    automatic = True
+
+    def read_review(self, document: Document) -> Reading:
+        if parts.group(_COMMIT, document.text) is None:
+            return super().read_review(document)
+        return Reading(own=parts.notice(without(document.blocks, lambda n: n.tag == "details")))
+
+    def review_signs(self, review: Review, activity: Activity) -> Iterator[Sign]:
+        if commit := parts.group(_COMMIT, review.body):
+            yield Sign("finished", review.created_at, commit)
+        else:
+            yield from self.note_signs(review)
+
+
+REVIEWER = Ellipsis()
