@@ -10,7 +10,8 @@ from typing import Any
 import msgspec
 
 from prloop.model.errors import BadInput
-from prloop.model.settings import Seconds, Settings
+from prloop.model.section import Seconds
+from prloop.model.settings import Settings
 
 POLICY_FILE = "prloop.toml"
 POLICY_SECTIONS = ("version", "gate", "triage")

@@ -47,6 +47,7 @@ def pull_request(pull: Json, host: str) -> PullRequest:
         url=pull["url"],
         node_id=pull["id"],
         title=pull["title"],
+        body=pull["body"],
         author=login(pull["author"]),
         association=pull["authorAssociation"],
         state=pull["state"],

@@ -14,6 +14,7 @@ class Answer(Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str
     fingerprint: str  # of the text that was answered
     outcome: AnswerOutcome
+    note: str = ""
     reason: str | None = None  # why it was declined
     commit: str | None = None
     by_agent: bool = False
@@ -56,5 +57,4 @@ class LocalMark(Struct, frozen=True, kw_only=True):
     """An answer or allowance given with `--local`, which only this machine knows."""
 
     mark: Answers | Allowance
-    text: str
     created_at: datetime

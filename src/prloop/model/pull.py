@@ -101,6 +101,7 @@ class PullRequest(Struct, frozen=True, kw_only=True):
     url: str
     node_id: str = ""
     title: str = ""
+    body: str = ""
     author: str = GHOST
     association: str = "NONE"
     state: Literal["OPEN", "CLOSED", "MERGED"] = "OPEN"

@@ -41,13 +41,18 @@ class Round(Struct, frozen=True, kw_only=True, omit_defaults=True):
     result: Result = Result.RUNNING
     detail: str = ""
     finished_at: datetime | None = None
+    runner: str = ""  # names the machine or the service, and tells nothing about it
+    attempt: int = 1  # more, when a runner was killed in mid-round
     open_items: int = 0  # when it started
+    given: tuple[str, ...] = ()  # what was open then; only the last fixer round keeps it
     pull_lines: int = 0  # the size of the pull request's diff when it started
     commit: str | None = None
+    added: int = 0
+    removed: int = 0
     claims: tuple[Claim, ...] = ()  # kept until they are posted
-    fixed: tuple[str, ...] = ()  # the keys of the items that it fixed
+    fixed: tuple[str, ...] = ()  # the keys and groups of the items that it fixed
     answered: int = 0
-    kept_at: str | None = None  # the branch that has a held commit, when it is not only local
+    kept_at: str | None = None  # the ref on GitHub that has a held commit
     remote: bool = False  # a CodeRun, which pushes for itself
 
     @property
@@ -65,6 +70,12 @@ class Ending(StrEnum):
     RECURRENCE = "recurrence"
     DEADLINE = "deadline"
     INFRASTRUCTURE = "infrastructure"
+    PERSON = "person"  # what is left is not an agent's to do
+
+    @property
+    def is_limit(self) -> bool:
+        """Whether it takes a new budget to go on."""
+        return self not in (Ending.HELD, Ending.DEADLINE, Ending.INFRASTRUCTURE, Ending.PERSON)
 
 
 class Stop(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -87,14 +98,16 @@ class Sighting(Struct, frozen=True):
 
 
 class LoopRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    started_at: datetime  # of this budget
+    started_at: datetime  # the time-out counts from here
     rounds: tuple[Round, ...] = ()
     spent: int = 0  # how many of the rounds belong to earlier budgets
     drafts: tuple[Claim, ...] = ()  # an agent's objections and questions, for a person to send
     reruns: tuple[Rerun, ...] = ()
+    asked: tuple[str, ...] = ()  # review requests, as "login commit"
     waiting_since: Sighting | None = None
     approved: Sighting | None = None
     stop: Stop | None = None
+    at_rest: bool = False  # it ended well, so the time-out starts afresh with new work
 
     @property
     def budget(self) -> tuple[Round, ...]:

@@ -3,24 +3,18 @@
 import re
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, field
 
+from prloop.model.coderun import CodeRunSettings
 from prloop.model.labels import Route, Severity
+from prloop.model.record import Role
+from prloop.model.section import Command, Count, Seconds, Section
+from prloop.model.service import ServeSettings
+
+_DEFAULT_NAMES = {Role.FIXER: "rex", Role.QUALITY: "cleo", Role.QA: "tess"}
 
 
-class Seconds(float):
-    """A duration. A file spells it "30s", "5m", "48h" or "2d"."""
-
-
-Command = Annotated[tuple[str, ...], Meta(min_length=1)]
-Count = Annotated[int, Meta(ge=1)]
-
-
-class _Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    pass
-
-
-class GateSettings(_Section, frozen=True, kw_only=True):
+class GateSettings(Section, frozen=True, kw_only=True):
     severity: Severity = Severity.INFO
     nitpicks: bool = False
     reviewers: tuple[str, ...] = ()
@@ -29,7 +23,7 @@ class GateSettings(_Section, frozen=True, kw_only=True):
     fresh: Seconds = Seconds(120)  # how long a new head with no checks may still get some
 
 
-class TriageRule(_Section, frozen=True, kw_only=True):
+class TriageRule(Section, frozen=True, kw_only=True):
     author: str | None = None
     path: str | None = None  # a glob pattern
     pattern: str | None = None  # a regular expression, searched in the item's text
@@ -45,39 +39,116 @@ class TriageRule(_Section, frozen=True, kw_only=True):
             raise ValueError(f"the pattern is not a regular expression: {error}") from error
 
 
-class TriageSettings(_Section, frozen=True, kw_only=True):
+class TriageSettings(Section, frozen=True, kw_only=True):
     ignore: tuple[str, ...] = ()  # authors
     rules: tuple[TriageRule, ...] = ()
 
 
-class TrustSettings(_Section, frozen=True, kw_only=True):
+class TrustSettings(Section, frozen=True, kw_only=True):
     logins: tuple[str, ...] = ()
     apps: tuple[str, ...] = ()  # that your own prloop posts as, so that their markers count
 
 
-class LlmSettings(_Section, frozen=True, kw_only=True):
+class LlmSettings(Section, frozen=True, kw_only=True):
     url: str | None = None  # the base of an OpenAI-compatible API
     model: str | None = None
     key_variable: str = "PRLOOP_LLM_KEY"
     timeout: Seconds = Seconds(60)
 
 
-class RoleSettings(_Section, frozen=True, kw_only=True):
-    name: str | None = None
-    agent: str | None = None
+class Preset(Section, frozen=True, kw_only=True):
+    """How to start one coding agent. In `[agents.NAME]`, a key that is set replaces the bundled."""
+
     command: Command | None = None
+    env: tuple[str, ...] | None = None  # names of variables to pass on; globs are allowed
+    set_env: dict[str, str] | None = None
+    keep: tuple[str, ...] | None = None  # its own files, which a wrapper leaves in reach
+
+
+class AgentSettings(Section, frozen=True, kw_only=True):
+    agent: str | None = None  # a preset's name
+    command: Command | None = None
+    args: tuple[str, ...] = ()  # added to the preset's command
+    env: tuple[str, ...] = ()  # more variables to pass on
+    timeout: Seconds = Seconds(30 * 60)
+
+    def __post_init__(self) -> None:
+        if self.agent and self.command:
+            raise ValueError("set agent or command, not both")
+
+    @property
+    def is_local(self) -> bool:
+        return bool(self.agent or self.command)
+
+
+class RoleSettings(AgentSettings, frozen=True, kw_only=True):
+    name: Annotated[str, Meta(pattern=r"^[\w.-]{1,40}$")] | None = None
+    coderun: CodeRunSettings | None = None
+
+    @property
+    def runs(self) -> bool:
+        return self.is_local or self.coderun is not None
+
+
+class FixerSettings(RoleSettings, frozen=True, kw_only=True):
+    routes: dict[Route, AgentSettings] = {}
 
 
 class QaSettings(RoleSettings, frozen=True, kw_only=True):
     logins: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.is_local or self.logins):
+            raise ValueError("name QA's accounts in logins, or give it an agent or a command")
 
-class Settings(_Section, frozen=True, kw_only=True):
+
+class LoopSettings(Section, frozen=True, kw_only=True):
+    setup: Command | None = None
+    verify: Command | None = None
+    wrapper: Literal["bubblewrap"] | Command | None = None
+    env: tuple[str, ...] = ()  # more variables for agents, set-up and verify alike
+    confirm: bool = True
+    labels: bool | None = None  # by default, on with [qa] and under serve
+    resolve: Literal["own", "all", "none"] = "own"  # own: bots' threads, and the viewer's
+    triggers: tuple[Literal["people", "bots", "all"], ...] = ()
+    protected: tuple[str, ...] = ()  # globs; a change to one is held
+    max_rounds: Count = 10
+    max_failures: Count = 3
+    max_reruns: Annotated[int, Meta(ge=0)] = 2
+    max_stalled: Count = 4  # rounds in a row that leave no fewer open items
+    max_lines: Count = 1000  # changed in one round
+    max_growth: Count = 2000  # lines that all rounds may add to the pull request's diff
+    max_tokens: Count = 20_000
+    timeout: Seconds = Seconds(48 * 3600)
+    cooldown: Seconds = Seconds(30)
+    poll: Seconds = Seconds(30)
+    command_timeout: Seconds = Seconds(30 * 60)  # for set-up and verify
+    ci_start_deadline: Seconds = Seconds(10 * 60)
+    ci_deadline: Seconds = Seconds(2 * 3600)
+    review_deadline: Seconds = Seconds(3600)
+
+    def __post_init__(self) -> None:
+        if self.poll <= 0:
+            raise ValueError('poll must be more than zero, such as "30s"')
+
+
+class Settings(Section, frozen=True, kw_only=True):
     version: Literal[1] = 1
     gate: GateSettings = GateSettings()
     triage: TriageSettings = TriageSettings()
     trust: TrustSettings = TrustSettings()
     llm: LlmSettings = LlmSettings()
-    fixer: RoleSettings = RoleSettings()
+    fixer: FixerSettings = field(default_factory=FixerSettings)
     quality: RoleSettings | None = None
     qa: QaSettings | None = None
+    loop: LoopSettings = LoopSettings()
+    agents: dict[str, Preset] = {}
+    serve: ServeSettings = ServeSettings()
+
+    def role(self, role: Role) -> RoleSettings:
+        chosen = {Role.FIXER: self.fixer, Role.QUALITY: self.quality, Role.QA: self.qa}[role]
+        return chosen or RoleSettings()
+
+    def name_of(self, role: Role) -> str:
+        return self.role(role).name or _DEFAULT_NAMES[role]

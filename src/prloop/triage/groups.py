@@ -13,13 +13,22 @@ from prloop.triage import duplicates
 
 def grouped(items: Sequence[Item]) -> list[Item]:
     oldest_first = sorted(items, key=lambda item: (item.created_at, item.id))
-    groups = _of_findings(oldest_first) | _of_checks(oldest_first)
+    groups = _of_findings(oldest_first) | _of_criteria(oldest_first) | _of_checks(oldest_first)
     members = defaultdict(list)
     for item in oldest_first:
         members[groups.get(item.id, item.id)].append(item.id)
+    refused_at = {
+        groups.get(item.id, item.id): reply.created_at
+        for item in oldest_first
+        if item.answer and item.answer.outcome == "declined" and not item.answer.by_agent
+        for reply in item.replies
+        if reply.ours
+    }
 
     def finish(item: Item) -> Item:
         group = groups.get(item.id, item.id)
+        if item.is_open and item.created_at > refused_at.get(group, item.created_at):
+            item = replace(item, disputed=True)  # an agent must not undo a person's refusal
         others = [other for other in members[group][:4] if other != item.id]
         return replace(item, group=group, thoughts=" ".join(_thoughts(item, others[:3])))
 
@@ -47,6 +56,13 @@ def _of_findings(items: Sequence[Item]) -> dict[str, str]:
     )
 
 
+def _of_criteria(items: Sequence[Item]) -> dict[str, str]:
+    """QA's criteria share their description, so only the same criterion is a duplicate."""
+    first_with: dict[str, str] = {}
+    criteria = (item for item in items if item.required_change and item.trusted)
+    return {item.id: first_with.setdefault(item.key, item.id) for item in criteria}
+
+
 def _of_checks(items: Sequence[Item]) -> dict[str, str]:
     """One cause across a matrix is one group."""
     first_with: dict[str, str] = {}
@@ -61,7 +77,7 @@ def _thoughts(item: Item, same: Sequence[str]) -> Iterator[str]:
     diagnosis = item.log and item.log.diagnosis
     known = {
         "From an outsider, so no agent sees it until it is allowed.": not item.trusted,
-        "The reviewer and the agent disagree, so a person decides.": item.disputed,
+        "It was refused and is still asked for, so a person decides.": item.disputed,
         "An outsider replied last.": item.outsider_replied,
         "Kept whole, because its findings could not be told apart.": item.unparsed,
         "Outdated: its lines have changed, which may or may not have fixed it.": item.outdated,

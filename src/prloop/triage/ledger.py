@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import TypeVar
 
 from prloop import markers
@@ -71,26 +72,19 @@ def gather(snapshot: Snapshot, settings: Settings) -> Ledger:
 
 def _answers(ledger: Ledger, snapshot: Snapshot) -> Iterator[Given]:
     for comment, mark in ledger.of_kind(Answers):
-        message = Message(
-            comment_id=comment.id,
-            author=comment.author,
-            text=markers.visible(comment.body),
-            created_at=comment.created_at,
-            trusted=True,
-            ours=True,
-        )
-        yield from (Given(answer, message) for answer in mark.answers)
+        yield from _given(mark, comment.id, comment.author, comment.created_at)
     for local in snapshot.local_marks:
-        message = Message(
-            comment_id=None,
-            author=snapshot.viewer,
-            text=local.text,
-            created_at=local.created_at,
-            trusted=True,
-            ours=True,
-        )
         if isinstance(local.mark, Answers):
-            yield from (Given(answer, message) for answer in local.mark.answers)
+            yield from _given(local.mark, None, snapshot.viewer, local.created_at)
+
+
+def _given(mark: Answers, comment_id: int | None, author: str, at: datetime) -> Iterator[Given]:
+    for answer in mark.answers:
+        text = answer.note or answer.outcome.capitalize()
+        message = Message(
+            comment_id=comment_id, author=author, text=text, created_at=at, trusted=True, ours=True
+        )
+        yield Given(answer, message)
 
 
 def _memory(ledger: Ledger, snapshot: Snapshot) -> Memory:

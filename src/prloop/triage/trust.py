@@ -7,6 +7,7 @@ from typing import NamedTuple
 from prloop import reviewers
 from prloop.model.marks import Allowance
 from prloop.model.pull import GHOST, Comment, is_bot, same_account
+from prloop.model.record import Round
 from prloop.model.settings import Settings
 from prloop.model.snapshot import Snapshot
 from prloop.triage.ids import text_digest
@@ -114,10 +115,11 @@ class Trust:
     def is_own(self, login: str) -> bool:
         return login.lower() in self._own
 
-    def head_is_trusted(self) -> bool:
+    def head_is_trusted(self, rounds: Sequence[Round]) -> bool:
         """Whether the head's code may be run. Anyone can open a pull request from any fork."""
         pr = self._snapshot.pr
-        if not pr.from_fork or pr.head in self._allowed.commits:
+        own_commits = [each.commit for each in rounds if not each.remote]
+        if not pr.from_fork or pr.head in (*self._allowed.commits, *own_commits):
             return True
         owner = (pr.head_repo or GHOST).partition("/")[0]
         allowed_only = any(same_account(pr.author, login) for login in self._allowed.authors)

@@ -1,5 +1,6 @@
 """Snapshot to Worklist."""
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -7,9 +8,10 @@ from msgspec.structs import replace
 
 from prloop import reviewers
 from prloop.ci import checks
-from prloop.model.checks import JudgedCheck, Outcome, RequiredCheck
+from prloop.model.checks import Check, JudgedCheck, Outcome, RequiredCheck
 from prloop.model.labels import State
 from prloop.model.reading import Progress
+from prloop.model.record import Result, Role
 from prloop.model.settings import Settings
 from prloop.model.snapshot import Snapshot, Source
 from prloop.model.worklist import Item, Worklist
@@ -29,7 +31,9 @@ def build(snapshot: Snapshot, settings: Settings) -> Worklist:
     apps = progress.of_known_apps(snapshot)
     posts = list(bodies.posts(case))
     ignored = settings.gate.ignore_checks
+    rounds = marks.memory.loop.rounds if marks.memory.loop else ()
     judged = tuple(_unless_refusal(each, apps) for each in checks.judge(snapshot, ignored))
+    judged += _failed_quality_run(case)
     items = [*_written(case, posts, apps), *(check_items.item(case, each) for each in judged)]
     items = groups.grouped([policy.apply(settings.triage.rules, item) for item in items])
     required = (*snapshot.required_checks, *map(RequiredCheck, settings.gate.checks))
@@ -49,7 +53,7 @@ def build(snapshot: Snapshot, settings: Settings) -> Worklist:
             if review.state == "APPROVED" and trust.of_account(review.author).trusted
         ),
         qa_approved=case.approvals.qa_passed_head(),
-        head_trusted=trust.head_is_trusted(),
+        head_trusted=trust.head_is_trusted(rounds),
         memory=marks.memory,
         warnings=tuple(_warnings(case, posts)),
     )
@@ -80,6 +84,27 @@ def _unless_refusal(judged: JudgedCheck, apps: Progresses) -> JudgedCheck:
         if refused and judged.outcome in (Outcome.FAILED, Outcome.PASSED):
             return JudgedCheck(judged.check, Outcome.IGNORED, f"{app.name} did not review")
     return judged
+
+
+def _failed_quality_run(case: Case) -> tuple[JudgedCheck, ...]:
+    loop = case.ledger.memory.loop
+    on_head = [each for each in loop.budget if each.head == case.snapshot.pr.head] if loop else []
+    runs = [each for each in on_head if each.role is Role.QUALITY]
+    if not runs or runs[-1].result is not Result.FAILED:
+        return ()
+    title, _, output = runs[-1].detail.partition("\n")
+    check = Check(
+        id=None,
+        name=case.settings.name_of(Role.QUALITY),
+        app="prloop",
+        status="completed",
+        conclusion="failure",
+        title=title,
+        summary=textwrap.indent(output, "    "),
+        started_at=runs[-1].started_at,
+        completed_at=runs[-1].finished_at,
+    )
+    return (JudgedCheck(check, Outcome.FAILED, "the quality role failed on this commit"),)
 
 
 def _reviewers(case: Case, apps: Progresses) -> tuple[Progress, ...]:

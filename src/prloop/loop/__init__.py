@@ -1,0 +1,1 @@
+"""Carries out a planned step: workspace, agents, push."""

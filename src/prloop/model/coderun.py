@@ -1,0 +1,10 @@
+"""Settings of a role that runs as a Kubernetes CodeRun."""
+
+from typing import Any
+
+from prloop.model.section import Section
+
+
+class CodeRunSettings(Section, frozen=True, kw_only=True):
+    namespace: str
+    spec: dict[str, Any] = {}  # fields of the resource, such as model and githubApp
