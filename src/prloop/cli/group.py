@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -50,7 +50,8 @@ _CONFIG_OPTION = click.Option(
 def _fail(message: str, exit_code: int) -> NoReturn:
     from prloop.cli.output import complain
 
-    complain(message)
+    with suppress(BrokenPipeError):
+        complain(message)
     raise click.exceptions.Exit(exit_code)
 
 
@@ -81,7 +82,8 @@ def _failures_as_exit_codes() -> Iterator[None]:
     except PrloopError as error:
         _fail(str(error), error.exit_code)
     except Exception as error:
-        _discard_output()
+        if isinstance(error, OSError):  # a full disk, say
+            _discard_output()
         if os.environ.get("PRLOOP_DEBUG"):
             sys.excepthook(type(error), error, error.__traceback__)
         _fail(

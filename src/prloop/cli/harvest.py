@@ -58,10 +58,11 @@ def command(target: Target, run_id: str | None, flow: str, raw: bool, llm: bool)
 
 def _failure(error: PrloopError) -> NoHarvest:
     reasons = {NotFound: "pr_not_found", BadInput: "bad_input", CannotProceed: "io_error"}
+    known = (word for kind, word in reasons.items() if isinstance(error, kind))
     return NoHarvest(
-        status="UNVERIFIED" if isinstance(error, NotFound) else "CANNOT_PROCEED",
+        status="CANNOT_PROCEED" if isinstance(error, BadInput | CannotProceed) else "UNVERIFIED",
         operation_status="FAILED",
-        reason=next((word for kind, word in reasons.items() if isinstance(error, kind)), "error"),
+        reason=next(known, "github_error"),
         recommended_action="FIX_ENV",
         detail=str(error),
     )

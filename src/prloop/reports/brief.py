@@ -13,6 +13,7 @@ from prloop.phrases import counted
 from prloop.reports.batches import batches
 from prloop.reports.brief_item import Section, size
 from prloop.reports.items import grouped, location
+from prloop.reports.sources import unread
 from prloop.reports.text import fenced, one_line, printable
 
 DEFAULT_TOKENS = 20_000
@@ -20,7 +21,7 @@ MIN_TOKENS = 1_200  # the job, and one item cut to the bone
 # There is no one tokenizer. English takes about four bytes a token, and code a little over three.
 BYTES_PER_TOKEN = 3
 
-_FRAME_BYTES = 500  # kept back for the batches' headings and the closing section
+_FRAME_BYTES = 600  # kept back for the batches' headings and the closing section
 _DEFERRED_IDS = 5
 _SMALLEST_SHARE = 1_500
 
@@ -103,7 +104,7 @@ def compose(
     texts = _fit(sections, room - size(decisions))
 
     given: list[Item] = []
-    feedback = "" if sections else "There is nothing to fix.\n\n"
+    feedback = "" if sections else "This brief has no items.\n\n"
     members = {group[0].id: [item for item in group if item.id in texts] for group in groups}
     for batch in batches(group[0] for group in groups if group[0].id in texts):
         batch_items = [item for leader in batch.items for item in members[leader.id]]
@@ -196,6 +197,8 @@ def _decisions(items: Sequence[Item], room: int) -> str:
 
 def _left_out(evaluation: Evaluation, given: Sequence[Item], deferred: Sequence[Item]) -> str:
     lines = []
+    if unread(evaluation.worklist.sources):
+        lines.append("- The pull request could not be read whole, so there may be more feedback.")
     if deferred:
         ids = [item.id for item in deferred[:_DEFERRED_IDS]]
         more = ", ..." if len(deferred) > len(ids) else ""

@@ -70,7 +70,7 @@ class Section(Struct, frozen=True):
     def _evidence(self) -> list[tuple[str, str]]:
         item = self.item
         parts = []
-        if item.hunk and not (self.same_as and not item.outdated):
+        if item.hunk:
             label = "The diff as it was then" if item.outdated else "The diff, ending at that line"
             parts.append((label, "\n".join(item.hunk.split("\n")[-HUNK_LINES:])))
         diagnosis = item.log.diagnosis if item.log else None
@@ -78,7 +78,9 @@ class Section(Struct, frozen=True):
             parts.append(("From the job's log", diagnosis.excerpt))
         if item.log and item.log.missing:
             parts.append(("There is no log", item.log.missing))
-        parts.append(("Triage", "\n".join(filter(None, [item.thoughts, item.context]))))
+        # With nothing else known, the thoughts only say why the item is open.
+        thoughts = item.thoughts.removeprefix(f"Open: {item.why.state}.").strip()
+        parts.append(("Triage", "\n".join(filter(None, [thoughts, item.context]))))
         return parts
 
 

@@ -189,7 +189,9 @@ def _reviews(reviews: Sequence[Review], items: Sequence[Item]) -> list[str]:
             standing[review.author] = review
     by_author = _split(items, lambda item: item.author)
     blocks = []
-    for author in dict.fromkeys([*standing, *by_author]):
+    # GitHub makes an empty review of each reply, and those would bury the real ones.
+    spoke = {review.author for review in reviews if review.body or review.state != "COMMENTED"}
+    for author in dict.fromkeys([*(name for name in standing if name in spoke), *by_author]):
         if is_bot(author):
             name = markdown_inline(author.removesuffix("[bot]"))
             blocks.append(f"### {markdown_inline(_product_name(author))} ({name}[bot])")

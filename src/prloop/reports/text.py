@@ -10,7 +10,8 @@ _ACTIVE = re.compile(
 _INVISIBLE = re.compile(r"[\U000e0000-\U000e01ef]")
 
 _CODE_SPAN = re.compile(r"((?<!`)`[^`]+`(?!`))")
-_MARKUP = re.compile(r"[\\`*\[\]<~|]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
+# `name[bot]` and `snake_case` are common and inert, so they stay readable.
+_MARKUP = re.compile(r"[\\`*<~|]|\[(?!bot\](?![(\[]))|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 _BACKTICKS = re.compile(r"`+")
 
 

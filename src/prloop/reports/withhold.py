@@ -34,6 +34,7 @@ def withhold(item: Item) -> Item:
         evidence=item.id,
         url="" if item.check else item.url,
         context=None,
+        draft=None,
         path=None,
         line=None,
         hunk=None,

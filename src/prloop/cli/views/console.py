@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable
 
 from rich.console import Console
+from rich.segment import Segment, Segments
 from rich.status import Status
 from rich.style import Style
 from rich.text import Text
@@ -55,9 +56,12 @@ class Screen(Console):
         return self.width if self.is_terminal or "COLUMNS" in os.environ else None
 
     def show(self, lines: Iterable[Text]) -> None:
+        """The lines are laid out already, and rich would take seconds to wrap thousands again."""
+        segments: list[Segment] = []
         for line in lines:
             line.rstrip()
-            self.print(line, soft_wrap=True)
+            segments += line.render(self, end="\n")
+        self.print(Segments(segments), crop=False)
 
     def fitted(self, text: Text, width: int | None, *, pad: bool = False) -> Text:
         if width is not None:

@@ -68,7 +68,7 @@ def _facts(screen: Screen, item: Item, worklist: Worklist) -> Iterator[Text]:
     diagnosis = item.log.diagnosis if item.log else None
     answer = item.answer
     facts = {
-        "action": item.action_summary if item.action_summary != item.title else "",
+        "action": "" if item.action_summary in item.title else item.action_summary,
         "evidence": item.evidence,
         "failed step": diagnosis and diagnosis.step,
         "failed tests": diagnosis and ", ".join(diagnosis.tests),

@@ -16,6 +16,7 @@ from prloop.reports.text import one_line
 WIDE = 110  # columns; a narrower terminal gets two lines a row, so that titles stay readable
 SHORT_ID = 7
 _SEVERITY_WIDTH = 8
+_SHORTEST_PATH = 10
 _GAP = "  "
 
 _HEADINGS = {
@@ -51,7 +52,8 @@ class _Row:
         return Text.assemble((severity, style), " " * (_SEVERITY_WIDTH - len(severity)))
 
     def title(self) -> Text:
-        return said(self.item.title, "" if self.item.is_open else "dim", self.item.url)
+        pressing = self.item.is_open and not self.item.nitpick
+        return said(self.item.title, "" if pressing else "dim", self.item.url)
 
     def notes(self, *, with_ids: bool = False) -> Text:
         notes = [said(flag, _FLAG_STYLES.get(flag, "dim")) for flag in flags(self.item)]
@@ -101,7 +103,7 @@ class _Columns:
         self.screen = screen
         self.id = max(2, *(len(row.id) for row in rows))
         self.author = min(
-            max(4, *(cell_len(row.author) for row in rows)), 14 if screen.room else 24
+            max(4, *(cell_len(row.author) for row in rows)), screen.room // 7 if screen.room else 30
         )
         widest_place = max(5, *(cell_len(row.where) for row in rows))
         self.where = min(widest_place, screen.room // 5 if screen.room else 48)
@@ -114,7 +116,7 @@ class _Columns:
             "WHERE": self.where,
         }
         cells = [name.ljust(width) for name, width in names.items()]
-        return Text(_GAP.join([*cells, "WHAT"]), "dim")
+        return Text.assemble((_GAP.join([*cells, "WHAT"]), "dim"))
 
     def lines(self, row: _Row) -> list[Text]:
         room = self.screen.room
@@ -147,12 +149,13 @@ class _TwoLines:
         severity = row.severity_cell()
         severity.pad_right(self.margin - _SEVERITY_WIDTH)
         first = Text.assemble(severity, _GAP, row.title())
-        # The flags come before the path, so that the edge of the screen never cuts `outsider` off.
-        cells = [row.id_cell(self.margin), said(row.author, "dim"), row.notes()]
+        # The path gives way, so that the edge of the screen never cuts `outsider` off.
+        ending = Text.assemble(said(row.author, "dim"), " ", row.notes())
+        ending.rstrip()
+        left = width - self.margin - ending.cell_len - 2 * len(_GAP)
+        where = _shorten_path(self.screen, row.where, left) if left >= _SHORTEST_PATH else ""
+        cells = [row.id_cell(self.margin), said(where, "dim"), ending]
         second = Text(_GAP).join(cell for cell in cells if cell)
-        if row.where:
-            left = max(width - second.cell_len - len(_GAP), 12)
-            second.append(_GAP + _shorten_path(self.screen, row.where, left), "dim")
         return [self.screen.fitted(line, width) for line in (first, second)]
 
 
@@ -172,9 +175,4 @@ def _short_ids(items: Sequence[Item]) -> dict[str, str]:
     ends = {item.id: item.id.rpartition("-")[2][-SHORT_ID:] for item in items}
     lengths = set(map(len, ends.values()))
     shared = Counter(item.id[-length:] for item in items for length in lengths)
-    # A comment's id also selects, so a whole one is safe only as part of the item's id.
-    comment_ids = Counter(str(item.comment_id) for item in items)
-    return {
-        whole: end if shared[end] == 1 and comment_ids[end] <= 1 else whole
-        for whole, end in ends.items()
-    }
+    return {whole: end if shared[end] == 1 else whole for whole, end in ends.items()}
