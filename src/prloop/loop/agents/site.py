@@ -1,0 +1,61 @@
+"""Where a command runs, and how it ended."""
+
+import signal
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+Ending = Literal["exited", "timed_out", "stopped"]
+
+
+@dataclass(frozen=True)
+class Site:
+    clone: Path  # the working directory
+    exchange: Path  # holds the brief, the items and the answers
+    log: Path
+    lock: Path  # held for as long as any process of a run lives
+    private: tuple[Path, ...] = ()  # more for bubblewrap to hide, such as a `--config` file
+
+    @property
+    def brief(self) -> Path:
+        return self.exchange / "brief.md"
+
+    @property
+    def items(self) -> Path:
+        return self.exchange / "items.json"
+
+    @property
+    def answers(self) -> Path:
+        return self.exchange / "answers.json"
+
+
+@dataclass(frozen=True)
+class Exit:
+    how: Ending
+    code: int | None  # negative for a signal; None unless it exited
+    tail: str
+    time_limit: float | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.how == "exited" and self.code == 0
+
+    @property
+    def summary(self) -> str:
+        if self.how == "timed_out":
+            return (
+                f"timed out after {_spelled(self.time_limit)}" if self.time_limit else "timed out"
+            )
+        if self.code is None:
+            return "was stopped"
+        if self.code < 0:
+            names = {member.value: member.name for member in signal.Signals}
+            return f"was killed by {names.get(-self.code, f'signal {-self.code}')}"
+        return f"exited with code {self.code}"
+
+
+def _spelled(seconds: float) -> str:
+    minutes, seconds = divmod(seconds, 60)
+    hours, minutes = divmod(minutes, 60)
+    parts = ((hours, "h"), (minutes, "m"), (seconds, "s"))
+    return "".join(f"{amount:g}{unit}" for amount, unit in parts if amount)
