@@ -2,24 +2,45 @@
 
 from typing import TextIO
 
-from prloop.ci.logs import general
+from prloop.ci.logs.evidence import Evidence
 from prloop.ci.logs.excerpt import compose
-from prloop.ci.logs.lines import clean
+from prloop.ci.logs.faults import runner_fault
+from prloop.ci.logs.lines import clean, shorten
+from prloop.ci.logs.paths import declared_root
 from prloop.ci.logs.sieve import sift
 from prloop.ci.logs.steps import failed_steps, was_cancelled
 from prloop.model.checks import Diagnosis
+
+__all__ = ["diagnose"]
+
+_MAX_CAUSE_CHARS = 300
+_MAX_TESTS = 200
+_MAX_LOCATIONS = 50
+_OTHER_STEPS_SHARE = 0.7
 
 
 def diagnose(log: TextIO, max_chars: int = 2000) -> Diagnosis:
     """Read `log` once, in bounded memory. The excerpt is at most `max_chars` long."""
     lines = clean(sift(log))
-    step = failed_steps(lines)[0]
-    weights = [general.weigh(line) for line in step.lines]
-    cause = general.likeliest_cause(weights, step.lines)
-    texts = [line.text for line in step.lines]
+    root = declared_root(line.text for line in lines)
+    steps = [Evidence(step, root) for step in failed_steps(lines)]
+    # A log does not say which steps were allowed to fail. Take the earliest of the clearest.
+    main = max(steps, key=lambda s: (bool(s.tests), bool(s.findings), s.step.exited))
+    texts = [text for step in steps for text in step.texts]
+    scores = [
+        score if step is main else score * _OTHER_STEPS_SHARE
+        for step in steps
+        for score in step.scores()
+    ]
+    lost_runner = None if main.findings else runner_fault(lines)
     return Diagnosis(
-        excerpt=compose(texts, general.relevance(step.lines, weights), max_chars),
-        cause="" if cause is None else texts[cause].strip(),
-        step=step.name,
+        excerpt=compose(texts, scores, max_chars),
+        cause=shorten(main.cause(), _MAX_CAUSE_CHARS),
+        step=main.step.name,
+        tool=main.tool,
+        tests=main.tests[:_MAX_TESTS],
+        locations=tuple(main.locations()[:_MAX_LOCATIONS]),
+        infrastructure=lost_runner or (main.fault[0] if main.fault else None),
         cancelled=was_cancelled(lines),
+        signature=main.signature(),
     )

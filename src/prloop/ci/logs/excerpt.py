@@ -27,6 +27,9 @@ def compose(texts: Sequence[str], scores: Sequence[float], max_chars: int) -> st
             room -= cost
         elif room < _NARROWEST // 2:
             break  # what still fits would be scraps
+    for index, text in chosen.items():  # give what room is left to lines that were cut
+        chosen[index] = shorten(rows[index][0], len(text) + room)
+        room -= len(chosen[index]) - len(text)
     shown: list[str] = []
     for index in sorted(chosen):
         if shown and index - 1 not in chosen:

@@ -8,7 +8,8 @@ from prloop.ci.logs.lines import Line
 
 # Says that something failed, but not why.
 _WRAPPER = re.compile(
-    r"exit(?:ed)? (?:with )?(?:exit |status |error )?(?:code|status|value|\d)|non-zero (?:exit|code)"
+    r"exit(?:ed)? (?:with )?(?:exit |status |error )?(?:code|status|value|\d)"
+    r"|non-zero (?:exit|code)"
     r"|^g?make(?:\[\d++\])?: \*\*\* \[|recipe for target|ELIFECYCLE|^(?:Done\. )?Your build"
     r"|^npm (?:ERR!|error)(?:$| (?:errno|path|command|workspace|location|A complete log|Failed at"
     r"|This is probably|Test failed|Lifecycle|code \d|    ))|^error: could not compile|^FAIL$"
@@ -38,25 +39,39 @@ _WEAK = re.compile(
     r"|aborted|mismatch|timeout|unknown|not met|does not|must)\b(?![-./_]\w)",
     re.IGNORECASE,
 )
-_HARMLESS = re.compile(
-    r"^\W{0,8}+(?:ok\b|PASS|(?i:warn(?:ing)?|debug|notice|deprecat\w++)\b(?!\] \S++$))|^\s*+[✓✔√]"
-    r"|^npm (?:WARN|warn)|^##\[warning|(?:\.\.\. ?ok|\bPASSED|\bSKIPPED|\[ *+OK *+\])(?:$| )"
-    r"|\b[Ww]arning:|^\s*+(?:Download(?:ing|ed)|Compiling|Installing|Collecting|Fetching|Using"
-    r"|Unpacking|Selecting|Preparing to|Setting up|Requirement already|Get:\d|checking|\$ )"
-    r"|^\s*+(?:\[INFO\] Download|=== RUN|--- PASS|Uploading)"
+_ROUTINE = re.compile(
+    r"^\W{0,8}+(?:ok\b|PASS|(?i:debug|notice|deprecat\w++)\b)|^\s*+[✓✔√]|^npm (?:WARN|warn)"
+    r"|(?:\.\.\. ?ok|\bPASSED|\bSKIPPED|\[ *+OK *+\])(?:$| )|\[no test files\]"
+    r"|^\s*+(?:Download(?:ing|ed)|Compiling|Installing|Collecting|Fetching|Using|Unpacking"
+    r"|Selecting|Preparing to|Setting up|Requirement already|Get:\d|checking|\$ "
+    r"|\[INFO\] Download|=== RUN|--- PASS|Uploading)"
 )
+# Prettier's "[warn] FILE" is its failure.
+_WARNING = re.compile(r"^\W{0,8}+(?i:warn(?:ing)?)\b(?!\] \S++$)|[Ww]arning:")
+_WARNINGS_FAIL = re.compile(r"due to -Werror|treated as errors|warnings found and -Werror")
+_LOCATED_WARNING = re.compile(r"\d\)?: [Ww]arning\b")
 _NONE_FAILED = re.compile(r"\b0 (?:fail|error)\w*+|\b(?:fail|error)\w*+[:=] ?0\b", re.IGNORECASE)
 _FRAME = re.compile(r"\s++(?:at |from |# |\d++: )\S")
+_TOTALS = re.compile(r"\b[1-9]\d*+ (?:failed|failing|failures?|errors?|problems?)\b|^FAILED \(")
+_FAILED_TESTS = re.compile(
+    r"\b[1-9]\d*+ (?:failed|failing|failures?)\b|(?:Failures|Failed): ++[1-9]|^\s*+not ok\b"
+)
+_CODE_ERROR = re.compile(r"\d\)?: (?:fatal )?error\b|[Aa]ssert|(?:Syntax|Type|Name|Reference)Error")
 _DIGITS = re.compile(r"\d++")
 
 PRECISE, STRONG, _RED, _WEAKLY = 1.0, 0.8, 0.6, 0.4
 _CLUSTER_LINES = 25
 
 
-def weigh(line: Line) -> float:
-    """From 0, for a line that says nothing of a failure, to PRECISE."""
+def weigh(lines: Sequence[Line]) -> list[float]:
+    """For each line, from 0 when it says nothing of a failure, to PRECISE."""
+    strict = any(_WARNINGS_FAIL.search(line.text) for line in lines)
+    return [PRECISE if strict and _LOCATED_WARNING.search(n.text) else _weigh(n) for n in lines]
+
+
+def _weigh(line: Line) -> float:
     text = line.text
-    if not text or (not line.flagged and _HARMLESS.search(text)):
+    if not text or (not line.flagged and is_harmless(text)):
         return 0.0
     if is_wrapper(text):
         return _WEAKLY
@@ -72,6 +87,28 @@ def weigh(line: Line) -> float:
 
 def is_wrapper(text: str) -> bool:
     return bool(_WRAPPER.search(text))
+
+
+def is_harmless(text: str) -> bool:
+    return bool(_ROUTINE.search(text) or _WARNING.search(text))
+
+
+def is_frame(text: str) -> bool:
+    return bool(_FRAME.match(text))
+
+
+def blames_code(text: str) -> bool:
+    return bool(_CODE_ERROR.search(text) or _FAILED_TESTS.search(text))
+
+
+def counts_failed_tests(texts: Sequence[str]) -> bool:
+    return any(_FAILED_TESTS.search(text) for text in texts)
+
+
+def totals(texts: Sequence[str]) -> list[int]:
+    """The last lines that count the failures, so that a reader knows what was left out."""
+    near_end = range(max(0, len(texts) - 60), len(texts))
+    return [index for index in near_end if _TOTALS.search(texts[index])][-2:]
 
 
 def relevance(lines: Sequence[Line], weights: Sequence[float]) -> list[float]:
@@ -104,17 +141,19 @@ def relevance(lines: Sequence[Line], weights: Sequence[float]) -> list[float]:
     frames = 0
     for index, line in enumerate(lines):
         frames = frames + 1 if _FRAME.match(line.text) else 0
-        if frames > 4 or (not weights[index] and _HARMLESS.search(line.text)):
+        if frames > 4 or (not weights[index] and _ROUTINE.search(line.text)):
             scores[index] *= 0.5
     return scores
 
 
-def likeliest_cause(weights: Sequence[float], lines: Sequence[Line]) -> int | None:
+def likeliest_cause(weights: Sequence[float], texts: Sequence[str]) -> int | None:
     """The line that says it best: the first of the most precise, in the last burst of errors."""
     telling = [index for index, weight in enumerate(weights) if weight >= STRONG]
+    # A count of failures would make unrelated jobs look alike.
+    telling = [i for i in telling if weights[i] == PRECISE or not _TOTALS.search(texts[i])]
     if not telling:
-        near_end = range(max(0, len(lines) - 15), len(lines))
-        vague = [i for i in near_end if weights[i] and not is_wrapper(lines[i].text)]
+        near_end = range(max(0, len(texts) - 15), len(texts))
+        vague = [i for i in near_end if weights[i] and not is_wrapper(texts[i])]
         return vague[-1] if vague else None
     burst = [telling.pop()]
     while telling and burst[-1] - telling[-1] <= _CLUSTER_LINES:

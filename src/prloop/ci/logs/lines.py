@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from prloop.ci.logs.sieve import GAP
 
-_MAX_LINES = 100_000
-_MAX_LINE_CHARS = 1000
+_MAX_LINES = 60_000
+_MAX_LINE_CHARS = 3000
 
 # `gh run view --log` puts the job and the step before the runner's timestamp. Up to three stray
 # characters are a byte order mark, perhaps in the wrong code page. GitLab adds a stream number.
