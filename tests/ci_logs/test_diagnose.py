@@ -102,8 +102,9 @@ def test_a_bare_exit_code_has_no_signature(output):
     assert read(actions(output)).signature == ""
 
 
-def test_a_failure_in_the_middle_of_a_large_noisy_log():
-    noise = "".join(f"ERROR worker {number} {'.' * 200}\n" for number in range(20_000))
+@pytest.mark.parametrize("line", ["ERROR worker " + "." * 200, "7"], ids=["errors", "short lines"])
+def test_a_failure_in_the_middle_of_a_large_noisy_log(line):
+    noise = f"{line}\n" * (4_000_000 // len(line))
     assert read(f"{noise}{FAILURE}\n{noise}").tests == ("TestSum",)
 
 

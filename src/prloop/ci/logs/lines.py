@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from prloop.ci.logs.sieve import GAP
 
-_MAX_LINES = 60_000
+_MAX_LINES = 100_000
 _MAX_LINE_CHARS = 3000
 
 # `gh run view --log` puts the job and the step before the runner's timestamp. Up to three stray
@@ -60,7 +60,7 @@ def clean(pages: Iterable[str]) -> list[Line]:
 
 def visible(text: str) -> str:
     """Text without escape sequences, control characters or invisible ones."""
-    return _INVISIBLE.sub("", _ESCAPES.sub("", text)).expandtabs(4).rstrip()
+    return _INVISIBLE.sub("", _ESCAPES.sub("", text)).replace("\xa0", " ").expandtabs(4).rstrip()
 
 
 def shorten(text: str, limit: int) -> str:

@@ -13,6 +13,7 @@ GAP = "…"
 
 _PAGE_CHARS = 4096
 _TAIL_PAGES = 600
+_TAIL_LINES = 30_000
 _SIGHTINGS = 6
 _SKIP_CHARS = 1 << 20
 _STEP_FAILED = "##[error]Process completed"
@@ -28,7 +29,8 @@ _Page = tuple[int, str]
 def sift(log: TextIO) -> Iterator[str]:
     """The pages worth reading, in order, each of whole lines, with GAP for what is left out."""
     kept: dict[int, str] = {}
-    tail: deque[_Page] = deque(maxlen=_TAIL_PAGES)
+    tail: deque[_Page] = deque()
+    tail_lines = 0
     latest: dict[str, deque[list[_Page]]] = {word: deque(maxlen=_SIGHTINGS) for word in _TELLTALES}
     earliest: list[list[_Page]] = []
     window: list[_Page] = []
@@ -44,6 +46,9 @@ def sift(log: TextIO) -> Iterator[str]:
         window.append(page)  # the page after a sighting belongs to it
         window = [tail[-1], page] if tail else [page]
         tail.append(page)
+        tail_lines += page[1].count("\n")
+        while len(tail) > _TAIL_PAGES or tail_lines > _TAIL_LINES:
+            tail_lines -= tail.popleft()[1].count("\n")
         for word, windows in latest.items():
             if word in page[1]:
                 if len(windows) < _SIGHTINGS:

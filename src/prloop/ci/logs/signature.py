@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Iterable
 
 # What differs between machines and runs. Small numbers stay: they are often the very point.
@@ -20,6 +21,7 @@ _INCIDENTAL = re.compile(
 
 def steady(text: str) -> str:
     """`text` without timings, addresses, versions and machine paths."""
+    text = unicodedata.normalize("NFC", text)
     return " ".join(_INCIDENTAL.sub("", re.sub(r"\\++", "/", text)).split())
 
 
