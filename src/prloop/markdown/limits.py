@@ -9,7 +9,7 @@ MAX_ELEMENTS = 8_000
 MAX_OPEN_STYLES = 24
 
 _DEEP_LINE = re.compile(
-    rf"(?:\A|[\r\n])(?:[ \t]*+(?:>|[-+*][ \t]|\d{{1,9}}+[.)][ \t]|\[\^[^\]\s]++\]:)){{{MAX_DEPTH}}}"
+    rf"\n(?:[ \t]*+(?:>|[-+*][ \t]|\d{{1,9}}+[.)][ \t]|\[\^[^\]\s]++\]:)){{{MAX_DEPTH}}}"
 )
 _TABLE_RULE = re.compile(r"[ \t>]*+(?=[^|]*+\|)[ \t|:]*+-[ \t|:-]*+")
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)")
@@ -36,7 +36,8 @@ def too_many_elements() -> TooComplex:
 def check_markdown(body: str) -> None:
     if len(body) > MAX_CHARACTERS:
         raise TooComplex(f"is longer than {MAX_CHARACTERS:,} characters")
-    if _DEEP_LINE.search(body):
+    body = body.replace("\r\n", "\n").replace("\r", "\n")
+    if _DEEP_LINE.search("\n" + body):
         raise too_deep()
     if "|" in body and "-" in body and _table_cells(body) > MAX_ELEMENTS:
         raise too_many_elements()
@@ -45,7 +46,7 @@ def check_markdown(body: str) -> None:
 def _table_cells(body: str) -> int:
     """At least as many as there will be: a short row is padded to its table's width."""
     cells = columns = 0
-    for line in body.replace("\r\n", "\n").replace("\r", "\n").split("\n"):
+    for line in body.split("\n"):
         if not line.strip(" \t"):
             columns = 0
         elif "|" in line and _TABLE_RULE.fullmatch(line):

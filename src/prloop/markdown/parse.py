@@ -1,6 +1,7 @@
 """Markdown to a tree, through GitHub's own parser."""
 
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from prloop.markdown import limits
@@ -25,6 +26,7 @@ _DOUBLE_UNDERSCORE = re.compile(r"(?<![_\\])__(?!_)")
 _STAND_IN, _STAND_IN_QUOTED = "\ufdd0", "%EF%B7%90"
 
 
+@lru_cache(maxsize=2)  # one comment may be read for several formats in a row
 def parse(body: str) -> Document:
     """Raises TooComplex for a body past a limit."""
     # Imported here: they cost more than the rest of the package, and many commands parse nothing.
@@ -69,7 +71,8 @@ class _Builder:
         for child in parent.iter(include_text=True):
             tag = child.tag or ""
             if tag == "-text":
-                nodes.append(Node("", (), visible(child.text_content or "")))
+                text = child.text_content or ""
+                nodes.append(Node("", (), text if text == "\n" else visible(text)))
             elif tag == "-comment":
                 self.comments.append((child.comment_content or "").strip())
             elif tag not in _HIDING:

@@ -30,7 +30,7 @@ class _Renderer:
                 return _fence(node)
             case "blockquote":
                 text = self.blocks(node.children)
-                return text and "\n".join([f"> {line}".rstrip() for line in text.split("\n")])
+                return text and "> " + text.replace("\n", "\n> ").replace("\n> \n", "\n>\n")
             case "ul" | "ol":
                 return self._list(node)
             case "table":

@@ -11,11 +11,15 @@ NESTING = frozenset(
 BLOCKS = HEADINGS | NESTING | {"p", "pre", "hr"}
 
 
-class Node(Struct, frozen=True):
+class Node(Struct, eq=False, gc=False):
+    """Never changed once built, so that it can remember its text."""
+
     tag: str  # empty for a run of text
     children: Sequence["Node"] = ()
     data: str = ""  # the characters of a run of text
     attributes: Mapping[str, str | None] | None = None
+    _raw_text: str | None = None
+    _text: str | None = None
 
     def get(self, attribute: str) -> str:
         return (self.attributes and self.attributes.get(attribute)) or ""
@@ -25,13 +29,17 @@ class Node(Struct, frozen=True):
         """Its characters, with their spacing and line breaks."""
         if not self.children:
             return "\n" if self.tag == "br" else self.data
-        text = "".join([child.raw_text for child in self.children])
-        return text + "\n" if self.tag in BLOCKS and self.tag != "pre" else text
+        if self._raw_text is None:
+            end = "\n" if self.tag in BLOCKS and self.tag != "pre" else ""
+            self._raw_text = "".join([child.raw_text for child in self.children]) + end
+        return self._raw_text
 
     @property
     def text(self) -> str:
         """Its words on one line."""
-        return " ".join(self.raw_text.split())
+        if self._text is None:
+            self._text = " ".join(self.raw_text.split())
+        return self._text
 
     @property
     def first_line(self) -> str:
@@ -79,7 +87,7 @@ class Document(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        return Node("li", self.blocks).text
+        return " ".join("".join([block.raw_text for block in self.blocks]).split())
 
     @property
     def opening(self) -> str:

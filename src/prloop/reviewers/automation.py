@@ -10,31 +10,31 @@ from prloop.model.pull import Review
 from prloop.model.reading import Activity, Intent, Point, Reading
 from prloop.reviewers.base import Reviewer
 from prloop.reviewers.conventions import labelled
-from prloop.reviewers.parts import bold_lead, group, pictures, rated
+from prloop.reviewers.parts import group, pictures, rated
 
+# These search long reports, so they expect lower case and begin with one word boundary.
 _NO_TROUBLE = (
-    r"(?i)\b(?:no|0|zero|without)\s(?:(?:new|known|critical|major|blocking|test|lint|security) )*+"
+    r"\b(?:(?:no|0|zero|without) (?:(?:new|known|critical|major|blocking|test|lint|security) ){0,3}"
     r"(?:fail\w*+|errors?|issues?|problems?|vulnerabilit\w++|violations?|secrets?|bugs?)"
     r"(?: (?:were |was )?(?:found|detected))?"
-    r"|\b(?:fail\w*+|errors?)[ :=|]++0\b|\b0 ?❌|❌ ?0\b"
-    r"|\bif (?:you|this|there|it)\b[^.!\n]{0,200}"
+    r"|(?:fail(?:ed|ures?)|errors?)[ :=|]++0\b|0 ?❌|if (?:you|this|there|it)\b[^.!,]{0,200})"
 )
+_FAILURE_MARK = r"❌(?! ?0\b)|[✖⛔🚫🛑🚨🔴]|:(?:x|no_entry|stop_sign|rotating_light|red_circle):"
 _FAILURE = (
-    r"(?i)[❌✖⛔🚫🛑🚨🔴]|:(?:x|no_entry|no_entry_sign|stop_sign|rotating_light|red_circle):"
-    r"|\b(?:fail(?:s|ed|ing|ures?)|errored|vulnerabilit(?:y|ies)|violations?|not signed)\b"
-    r"|\berrors?:|\b[1-9]\d{0,5} (?:\w++ ){0,2}?(?:errors?|issues?|problems?|bugs?|secrets?)\b"
-    r"|\b(?:issues?|problems?|errors?|bugs?|secrets?) (?:were |was )?(?:found|detected)\b"
-    r"|\bmerge conflicts?\b|\bhas conflicts\b|\bbelow (?:the )?threshold\b"
+    r"\b(?:(?:fail(?:s|ed|ing|ures?)|errored|vulnerabilit(?:y|ies)|violations?|not signed"
+    r"|[1-9]\d{0,5} (?:\w++ ){0,2}?(?:errors?|issues?|problems?|bugs?|secrets?)"
+    r"|(?:issues?|problems?|errors?|bugs?|secrets?) (?:were |was )?(?:found|detected)"
+    r"|merge conflicts?|has conflicts|below (?:the )?threshold)\b|errors?:)"
 )
 _REQUEST = (
-    r"(?i)\b(?:please|you (?:must|need to|should|have to)|we ask that you) (?:\w++ )?"
+    r"\b(?:(?:please|you (?:must|need to|should|have to)|we ask that you) (?:\w++ )?"
     r"(?:fix|add|update|sign|rebase|resolve|remove|run|address|change|correct|provide|include"
-    r"|link|rename|format|fill|squash|split|make sure|ensure|use)\b"
-    r"|\b(?:action required|changes requested|must be|should be|needs? to be|is missing"
-    r"|(?:must|should) fix|will be closed|consider (?:\w++ing))\b"
+    r"|link|rename|format|fill|squash|split|make sure|ensure|use)"
+    r"|action required|changes requested|must be|should be|needs? to be|is missing"
+    r"|(?:must|should) fix|will be closed|consider \w{1,20}ing)\b"
 )
 _REVIEW_HEADING = r"(?i)\b(?:code|pr|ai|pull request|security) review\b"
-_LEVEL = r"(?i)\b(critical|major|minor|high|medium|low|p[0-3])\b"
+_LEVEL = r"(?i)^\W*+(critical|major|minor|high|medium|low|p[0-3])(?: severity| badge)?\W*+$"
 
 
 class Automation(Reviewer):
@@ -48,12 +48,10 @@ class Automation(Reviewer):
     def read_thread(self, document: Document) -> Point:
         point = replace(labelled(super().read_thread(document)), intent=Intent.REQUEST)
         top = document.blocks[:1]
-        badges = [picture.get("alt") for picture in pictures(top)] + list(map(bold_lead, top))
-        words = (group(_LEVEL, badge) for badge in badges if len(badge) <= len("Critical Severity"))
+        bold = [node.text for block in top for node in block.children[:2] if node.tag == "strong"]
+        badges = [picture.get("alt") for picture in pictures(top)] + bold
+        words = (group(_LEVEL, badge) for badge in badges)
         return rated(point, next(filter(None, words), None))
-
-    def read_review(self, document: Document) -> Reading:
-        return Reading(own=self.remainder(document.blocks))
 
     def read_discussion(self, document: Document) -> Reading:
         blocks = self.clean(document.blocks)
@@ -70,8 +68,8 @@ def shown_trouble(document: Document) -> str | None:
     """What, if anything, makes a report more than a notice."""
     # A table's header names a column "Failed" whether or not anything did.
     shown = Document(without(document.blocks, lambda node: node.tag == "th"))
-    words = re.sub(_NO_TROUBLE, " ", shown.text)
-    if re.search(_FAILURE, words) or _counts_failures(document):
+    words = re.sub(_NO_TROUBLE, " ", shown.text.lower())
+    if re.search(_FAILURE_MARK, words) or re.search(_FAILURE, words) or _counts_failures(document):
         return "it shows a failure"
     if re.search(_REQUEST, words) or any(
         block.get("lang") == "suggestion" for block in document.blocks

@@ -17,6 +17,7 @@ _AGENT_PROMPT = (
     r"(?i)^\W*+(?:prompts? (?:for|to fix|proposal)|fix .{0,30}with ai|(?:agent|ai) prompt)"
 )
 _LONGEST_NOTE = 700
+_NOTE_OPENING = 200
 
 
 class Ask(Struct, frozen=True, kw_only=True):
@@ -93,7 +94,7 @@ class Reviewer:
         is_note = (
             not words
             or (self.notes and re.match(self.notes, words))
-            or (len(words) < _LONGEST_NOTE and refusal(words))
+            or (len(words) < _LONGEST_NOTE and refusal(words[:_NOTE_OPENING]))
         )
         return Point(text=render(kept), intent=Intent.NOTICE if is_note else Intent.REQUEST)
 

@@ -27,7 +27,7 @@ _LABELS: dict[str, _Meaning] = {
     **dict.fromkeys(("thought", "note", "fyi"), (Intent.REMARK, Severity.INFO, None)),
 }
 _LABEL = re.compile(
-    r"[^\w\[(>`\"']{0,8}+(?:(?:small|tiny|minor|super|micro)[ -](?=nit))?"
+    r"(?::\w++: |[^\w\[(>`:\"']){0,8}+(?:(?:small|tiny|minor|super|micro)[ -](?=nit))?"
     r"(?:[\[(](?P<tag>[\w-]{2,12})[\])]"
     r"|(?P<label>[\w-]{2,12}+)\*{0,2}(?: ?\((?P<notes>[^()\n]{1,80})\))?\*{0,2}(?::| [-–—] )"
     r"|(?P<bare>nit(?:pick)?)[,. ])",

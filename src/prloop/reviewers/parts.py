@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from prloop.markdown import Document, Node, descend, render
+from prloop.markdown import Document, Node, TooComplex, descend, render
 from prloop.model.checks import Location
 from prloop.model.labels import Category, Severity
 from prloop.model.reading import Intent, Point, Reading
@@ -27,6 +27,7 @@ _CATEGORY_WORDS = {
 _SPAN = r"([^\n]{1,500}?)(?:(?::|#| ?[\[(]|, lines? )[LR]?(\d{1,9})(?:[-–:][LR]?(\d{1,9}))?[\])]?)?"
 _PERMALINK = r"/blob/[^/\s]++/([^\s#?]++)(?:\?[^\s#]*+)?#L(\d{1,9})(?:-L(\d{1,9}))?"
 _LONGEST_TITLE = 160
+MAX_FINDINGS = 500
 
 Span = tuple[Location, int | None]  # where it starts, and its last line
 
@@ -54,6 +55,11 @@ def counted(found: list[Point], declared: int | None, blocks: Iterable[Node]) ->
     if len(found) >= (1 if declared is None else declared):
         return found
     return [*found, unread(blocks, shortfall(len(found), declared))]
+
+
+def check_number(findings: int) -> None:
+    if findings > MAX_FINDINGS:
+        raise TooComplex(f"has more than {MAX_FINDINGS} findings")
 
 
 def shortfall(found: int, declared: int | None) -> str:

@@ -13,10 +13,10 @@ Standing = Literal["finished", "running", "rate_limited", "declined"]
 
 # These only explain why a review is missing. Nothing counts as one for failing to match them.
 _RATE_LIMITED = (
-    r"(?i)\b(?:reached|exceeded|hit|exhausted|used up|out of)\b[^.\n]{0,60}?"
-    r"\b(?:(?:rate|usage|tier|review|quota|spend|monthly|daily|weekly|plan)[ -]limits?"
-    r"|quota|credits)\b"
-    r"|\b(?:limits?|quota) (?:has been |was |is )?(?:reached|exceeded|exhausted)\b"
+    r"(?i)(?:\bhave|\bhas|\bare|['’][vr]e) (?:reached|exceeded|hit|exhausted|used up|out of)"
+    r"\b[^.\n]{0,60}?\b(?:(?:rate|usage|tier|review|quota|spend|monthly|daily|weekly|plan)[ -]limit"
+    r"|quota|credits)"
+    r"|(?m:^)\W{0,20}+(?:\w++\W{1,9}+){0,5}?(?:limits?|quota) (?:has been )?(?:reached|exceeded)\b"
     r"|\breview (?:was |is )?rate.limited\b"
 )
 _DECLINED = (
@@ -72,14 +72,15 @@ def weigh(reviewer: str, activity: Activity, signs: Sequence[Sign]) -> Progress:
         if sign.state == "finished" and not (sign.weak and doubted)
         if (commit := _commit_of(sign, activity))
     ]
+    order = {sha: number for number, sha in enumerate(activity.commits)}
+    finished.sort(key=lambda pair: order.get(pair[0], -1))  # an edit can redate an old report
     on_head = [pair for pair in finished if pair[0] == activity.head]
     last_commit, last = (on_head or finished)[-1] if finished else (None, None)
-    # A review of an older commit does not answer a note that names the head.
     notes = [
         sign
         for sign in current
         if sign.state != "finished"
-        if last is None or sign.at > last.at or (sign.commit and not on_head)
+        if last is None or sign.at > last.at or (not on_head and _outlasts(sign, last))
     ]
     deciding = _deciding(notes, last if on_head else None, activity)
     return Progress(
@@ -90,6 +91,11 @@ def weigh(reviewer: str, activity: Activity, signs: Sequence[Sign]) -> Progress:
         last_finished_at=last.at if last else None,
         retry_at=deciding.retry_at if deciding else None,
     )
+
+
+def _outlasts(note: Sign, older_review: Sign) -> bool:
+    """It names the head, or stands in the very comment that reports the older review."""
+    return bool(note.commit) or note.at == older_review.at
 
 
 def _refuses(sign: Sign) -> bool:

@@ -25,8 +25,11 @@ def read(login: str, body: str, place: Place) -> Reading:
 
 
 def _read(login: str, body: str, place: Place) -> Reading:
-    reviewer = reviewer_for(login)
-    reading = required_changes.apply(reviewer.read(body, place), body)
+    from_qa = required_changes.read(body)
+    reading = reviewer_for(login).read(body, place)
+    if from_qa:  # a bot may hold findings of its own beside them
+        findings = (*reading.findings, *from_qa.findings)
+        reading = replace(from_qa, findings=findings, declared=reading.declared)
     found = [point for point in reading.findings if not point.unparsed]
     unread = [point for point in reading.findings if point.unparsed]
     if unread:

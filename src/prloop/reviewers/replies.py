@@ -34,6 +34,7 @@ _ACKNOWLEDGES = (
     r"(?i)\b(?:thanks|thank you|understood|noted|acknowledged|got it|makes sense|sounds good"
     r"|fair (?:enough|point)|no problem|you['’]re (?:\w++ )?(?:right|welcome)|agreed)\b"
 )
+_LONGEST_ASSENT = 3000  # nobody takes longer to agree
 
 
 def read_reply(blocks: Sequence[Node], *, marked: bool = False) -> Point:
@@ -43,7 +44,7 @@ def read_reply(blocks: Sequence[Node], *, marked: bool = False) -> Point:
         return Point(text=text, intent=Intent.THANKS, addressed=True, signal="its addressed mark")
     prose = Document(without(blocks, lambda node: node.tag in ("pre", "blockquote"))).text
     suggests = any(node.get("lang") == "suggestion" for node in blocks)
-    if suggests or re.search(_OBJECTS, prose):
+    if suggests or len(prose) > _LONGEST_ASSENT or re.search(_OBJECTS, prose):
         return Point(text=text, intent=Intent.REQUEST, signal="its objection")
     for sentence in re.split(r"(?<=[.!?]) ", prose):
         confirms = re.search(_CONFIRMS, sentence) and not re.search(_CONDITIONAL, sentence)

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from prloop.markdown import Document, Node, TooComplex, descend, parse, render, split, without
 from prloop.model.labels import Category
 from prloop.model.reading import Intent, Point, Reading
@@ -22,19 +20,21 @@ _PROGRESS = rf"(?i){_EMOJI}testing progress update\b"
 _BOX = r"\s*+\[([ xX])\]\s++"
 
 
-def apply(reading: Reading, body: str) -> Reading:
-    """The reviewer's own reading, overruled where the body is in one of QA's formats."""
+def read(body: str) -> Reading | None:
+    """None for a body in neither format."""
     if not _MENTION.search(body):
-        return reading
+        return None
     document = parse(body)
     before, changes = split(document.blocks, _opens_change)
     if not changes:
-        if re.match(_PROGRESS, document.opening):
-            own = replace(reading.own, intent=Intent.NOTICE, signal="a Testing Progress Update")
-            return replace(reading, own=own)
-        return reading
+        if not re.match(_PROGRESS, document.opening):
+            return None
+        text = render(document.blocks, images=True)
+        return Reading(own=Point(text=text, intent=Intent.NOTICE, signal="a progress update"))
     if sum(map(_is_criterion, descend(document.blocks))) > MAX_CRITERIA:
         raise TooComplex(f"has more than {MAX_CRITERIA} criteria")
+    if len(changes) > MAX_CRITERIA:
+        raise TooComplex(f"has more than {MAX_CRITERIA} Required Changes headings")
     faults = [_faults(change) for change in changes]
     findings = [
         point
@@ -48,9 +48,7 @@ def apply(reading: Reading, body: str) -> Reading:
         own = Point(text=text, intent=intent, signal="a malformed Required Changes comment")
     else:
         own = _preamble(before)
-    return replace(
-        reading, own=own, findings=(*reading.findings, *findings), malformed=malformed or None
-    )
+    return Reading(own=own, findings=tuple(findings), malformed=malformed or None)
 
 
 def _opens_change(block: Node) -> bool:

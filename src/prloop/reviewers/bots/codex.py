@@ -13,7 +13,7 @@ from prloop.reviewers.progress import Sign
 
 _CLEAN = r"Codex Review: Didn['’]t find any major issues"
 _COMMIT = r"Reviewed commit:\W{0,6}([0-9a-f]{7,40})"
-_STATUS_ROW = r"(?m)^\|[^|\n]*Code Review[^|\n]*+\|([^|\n]*+)\|\W*+([0-9a-f]{7,40})"
+_STATUS_ROW = r"(?m)^\|[^|\n]{0,40}Code Review[^|\n]{0,40}+\|([^|\n]*+)\|\W*+([0-9a-f]{7,40})"
 _TOGETHER = timedelta(minutes=1)
 
 

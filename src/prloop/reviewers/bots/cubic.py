@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from prloop.markdown import Document, Node, TooComplex, parse
+from prloop.markdown import Document, Node, parse
 from prloop.model.reading import Point, Reading
 from prloop.reviewers import parts
 from prloop.reviewers.base import Ask, Reviewer
@@ -14,7 +14,6 @@ _PRIORITY = r"\s*+(P[0-3]):\s*+"
 _VIOLATION = r'<violation [^<>]{0,40}?location="([^"\n]{1,500})">'
 _ADDRESSED = r"✅ Addressed in "
 _COUNT = r"^(\d{1,6}) issues? found"
-_MOST_FINDINGS = 300
 
 
 class Cubic(Reviewer):
@@ -43,8 +42,7 @@ class Cubic(Reviewer):
 
     def _violations(self, code: Node) -> Iterator[Point]:
         pieces = re.split(_VIOLATION, code.raw_text)[1:]
-        if len(pieces) > 2 * _MOST_FINDINGS:
-            raise TooComplex(f"has more than {_MOST_FINDINGS} findings")
+        parts.check_number(len(pieces) // 2)
         for place, text in zip(pieces[::2], pieces[1::2], strict=True):
             point = self.read_thread(parse(text.partition("</violation>")[0].strip()))
             span = parts.span_of(place)

@@ -18,10 +18,13 @@ class Ellipsis(Reviewer):
     ask = Ask(comment="@ellipsis-dev review")
     automatic = True
 
+    footers = r"You can customize"
+
     def read_review(self, document: Document) -> Reading:
         if parts.group(_COMMIT, document.text) is None:
             return super().read_review(document)
-        return Reading(own=parts.notice(without(document.blocks, lambda n: n.tag == "details")))
+        verdict = without(self.clean(document.blocks), lambda node: node.tag == "details")
+        return Reading(own=parts.notice(verdict))
 
     def review_signs(self, review: Review, activity: Activity) -> Iterator[Sign]:
         if commit := parts.group(_COMMIT, review.body):

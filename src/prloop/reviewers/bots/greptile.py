@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -92,11 +93,18 @@ def _labelled(point: Point, blocks: Sequence[Node]) -> Point:
 
 
 def _concerns(blocks: Sequence[Node]) -> Iterator[Point]:
-    """A summary's own list of issues mostly retells the threads, so it is listed but folded."""
-    for heading, *body in split(blocks, lambda node: node.is_heading)[1]:
-        if re.match(_CONCERNS, heading.text) and body:
+    """A summary's own list of issues mostly retells the threads, so is folded unless critical."""
+    runs = split(blocks, lambda node: node.is_heading and re.match(_CONCERNS, node.text))[1]
+    for heading, *following in runs:
+        body = split(following, partial(_ends_section, heading))[0]
+        if Document(body).text:
             point = parts.finding(body, title=heading.text)
-            yield replace(point, nitpick=True, low_confidence=True)
+            is_folded = not re.search(r"(?i)critical|blocking", heading.text)
+            yield replace(point, nitpick=is_folded, low_confidence=True)
+
+
+def _ends_section(heading: Node, node: Node) -> bool:
+    return node.is_heading and node.tag <= heading.tag
 
 
 REVIEWER = Greptile()

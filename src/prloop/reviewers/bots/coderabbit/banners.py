@@ -19,7 +19,7 @@ _BANNER = (
 _ALERT = r"(?m)^> \[!(?:WARNING|IMPORTANT|CAUTION)\].*+(?:\n>.*+)*+"
 _RECENT_REVIEW = r"No actionable comments were generated|Recent review (?:details|info)"
 # A linter that crashed, or a finished side job, does not stop the review.
-_HARMLESS = r"(?i)tool|resolve|docstring|unit test|all tool run failures"
+_HARMLESS = r"(?i)tool|resolve|docstring|unit test"
 
 
 def signs(comment: Comment) -> Iterator[Sign]:
@@ -35,7 +35,9 @@ def signs(comment: Comment) -> Iterator[Sign]:
     recent = re.search(_RECENT_REVIEW, rest)
     commit = recent and group(RANGE, rest[recent.start() :])
     if commit and not any(commit in text for _, text in banners):
-        yield Sign("finished", at, commit)
+        # A limit that names no commit may be about this very one.
+        limits = [text for name, text in banners if _state(name, text) == "rate_limited"]
+        yield Sign("finished", at, commit, weak=any(not group(RANGE, text) for text in limits))
 
 
 def _state(name: str, text: str) -> Standing:

@@ -30,7 +30,7 @@ def is_boilerplate(node: Node) -> bool:
     if node.tag == "details":
         return bool(re.match(_FOLDS, node.summary))
     if node.tag == "blockquote":
-        return bool(node.children) and node.children[0].first_line.startswith("[!TIP]")
+        return node.raw_text.startswith("[!TIP]")
     return node.tag == "p" and bool(re.match(_FOOTERS, node.text))
 
 

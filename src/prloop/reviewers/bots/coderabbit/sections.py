@@ -30,6 +30,7 @@ _ASKS = (
 
 def take(blocks: Sequence[Node]) -> tuple[list[Point], int | None, list[Node]]:
     """The findings, how many the sections declare, and the rest of the body."""
+    parts.check_number(sum(map(_opens_entry, descend(blocks))))
     blocks = _folded(blocks)
     found: list[Point] = []
     declared = None
@@ -57,8 +58,8 @@ def _folded(blocks: Sequence[Node]) -> list[Node]:
             section.append(block)
         else:
             section = None
-            is_quote = block.tag == "blockquote"
-            kept.append(block.holding(_folded(block.children)) if is_quote else block)
+            is_alert = block.tag == "blockquote" and "(" in block.raw_text
+            kept.append(block.holding(_folded(block.children)) if is_alert else block)
     return kept
 
 
