@@ -1,7 +1,10 @@
 """Which kind of work a text asks for."""
 
+import math
+
 from prloop.model.labels import Category
-from prloop.triage.prose import claims
+from prloop.triage.prose import claims, linear
+from prloop.triage.prose.features import features
 from prloop.triage.prose.paths import FileKind, file_kind
 from prloop.triage.prose.words import Wording, quoted, read
 
@@ -28,7 +31,8 @@ _BUILD = Wording(
 )
 
 
-def categorize(text: str, path: str | None) -> tuple[Category, str]:
+def signalled(text: str, path: str | None) -> tuple[Category, str] | None:
+    """The category that the wording or the file states outright."""
     prose = read(text)
     kind = file_kind(path)
     if match := claims.claimed(claims.VULNERABILITY, prose, asking=True):
@@ -43,4 +47,20 @@ def categorize(text: str, path: str | None) -> tuple[Category, str]:
         return Category.BUILD, "it is on a build or CI file"
     if match := _BUILD.search(prose.said):
         return Category.BUILD, f"it says {quoted(match)}"
-    return Category.CORRECTNESS, "nothing points to another category"
+    return None
+
+
+def categorize(text: str, path: str | None) -> tuple[Category, str]:
+    if found := signalled(text, path):
+        return found
+    likelihoods = category_likelihoods(text, path)
+    best = max(likelihoods, key=likelihoods.__getitem__)
+    return best, f"the text model finds it likeliest ({likelihoods[best]:.0%})"
+
+
+def category_likelihoods(text: str, path: str | None) -> dict[Category, float]:
+    seen = features(text, path)
+    scorers = linear.shipped().categories
+    odds = {Category(name): math.exp(scorer.score(seen)) for name, scorer in scorers.items()}
+    total = sum(odds.values())
+    return {category: each / total for category, each in odds.items()}

@@ -24,10 +24,11 @@ _WORK = (
     r"|clarification|pointer|patience|time|turnaround|context|info|heads up|report|code|spot)"
 )
 _GOOD = (
-    r"(?:good|great|nice|excellent|awesome|amazing|fantastic|perfect|neat|cool|clean|cleaner"
-    r"|lovely|beautiful|brilliant|elegant|solid|clever|wonderful|sweet|better|helpful|clearer"
-    r"|nicer|fine|clear|tidy|thorough)"
+    r"(?:good|great|nice|excellent|awesome|amazing|fantastic|perfect|neat|cool|lovely|beautiful"
+    r"|brilliant|elegant|solid|clever|wonderful|sweet)"
 )
+# Praise only after "is", "looks" or "much": "clean up" and "better tests" are requests.
+_FINE = rf"(?:{_GOOD}|clean|cleaner|better|helpful|clearer|nicer|fine|clear|tidy|thorough)"
 _VERY = r"(?:(?:very|really|so|much|super|pretty|a lot|all) ){0,2}"
 _THIS = r"(?:this|that|it|these|everything|all|(?:the|this|these|your) " + _WORK + ")"
 _BRANCH = r"(?:the )?(?:latest )?(?:origin |upstream )?(?:main|master|develop|dev|trunk|_code)"
@@ -35,13 +36,13 @@ _BRANCH = r"(?:the )?(?:latest )?(?:origin |upstream )?(?:main|master|develop|de
 _THANKS = Wording(
     r"(?:many |big )?(?:thanks|thank you|thankyou|thx|ty|tysm|cheers)"
     r"(?: (?:a lot|so much|very much|again|a ton|all|everyone|both))?(?: _person)?"
-    rf"(?: for (?:this|that|(?:(?:the|your|this|all the) )?(?:(?:quick|fast|detailed|{_GOOD}) )?"
+    rf"(?: for (?:this|that|(?:(?:the|your|this|all the) )?(?:(?:quick|fast|detailed|{_FINE}) )?"
     rf"{_WORK}|(?:fixing|doing|adding|addressing|catching|reviewing|explaining|clarifying"
     r"|updating|checking|confirming|contributing|handling|working on|looking into|taking a look"
     rf"|taking care of|cleaning up|tackling)(?: {_THIS})?|(?:pointing|picking|cleaning) "
     r"(?:this|that|it) (?:out|up)))?",
     rf"(?:{_THIS} )?(?:lgtm|sgtm|(?:looks?|looking|sounds?|seems?) {_VERY}"
-    rf"(?:{_GOOD}|ok|okay|reasonable|right|correct))(?: (?:to me|now|from my side)){{0,2}}",
+    rf"(?:{_FINE}|ok|okay|reasonable|right|correct))(?: (?:to me|now|from my side)){{0,2}}",
     r"(?:that |this |it )?(?:makes sense|works for me)(?: to me| now)?",
     r"(?:i )?(?:agree|approve)d?|approving|ship it|good to (?:go|merge)|ready to merge|all good",
     r"got it|i see|understood|fair enough|fair point|(?:much )?appreciated?(?: it)?|no worries",
@@ -52,15 +53,18 @@ _PRAISE = Wording(
     rf"(?:(?:{_THIS} (?:is|are)|that's|it's|what) )?(?:an? )?{_VERY}{_GOOD}(?: {_WORK})?"
     r"(?: here| now| on this)?",
     rf"(?:i )?(?:really )?(?:love|like) {_THIS}(?: {_WORK})?|(?:well|nicely) (?:done|spotted)",
+    rf"(?:{_THIS} (?:is|are)|that's|it's|much|very) {_VERY}{_FINE}(?: now)?",
     r"kudos|bravo|wow|yay|congrats",
 )
 _DONE = Wording(
     r"(?:(?:this|that|it|these|all|both|comments|feedback) (?:is |are |was |ha(?:s|ve) been )?"
-    r"|it's |that's |i(?:'ve| have)? |should be (?=fixed|resolved|addressed))?(?:now |just |all )?"
+    r"|it's |that's |i(?:'ve| have)? )?(?:now |just |all )?"
     r"(?:done|fixed|addressed|resolved|updated|applied|corrected|implemented|removed|added"
     r"|renamed|changed|reverted|handled)"
     r"(?: (?:it|this|that|them|both|(?:all )?(?:the |your )?(?:review )?(?:comments|feedback"
     rf"|suggestions?)))?(?: now| as (?:suggested|requested))?{_WHERE}(?: now)?",
+    # Without "now" or a commit, "should be fixed" is a request.
+    rf"(?:(?:this|that|it) )?should (?:now be fixed|be (?:fixed|resolved) (?:now|in {_COMMIT}))",
 )
 _NOTICE = Wording(
     r"(?:i(?:'ve| have)? )?(?:just )?(?:rebased|squashed|force pushed|pushed|synced)"
@@ -72,7 +76,7 @@ _NOTICE = Wording(
     r"(?:the )?(?:ci|build|all tests|tests|all checks|checks) (?:is |are )?(?:now )?"
     r"(?:green|passing|pass|passes|passed)(?: now| again)?",
     r"(?:re ?running|re ?ran|restarted|re ?triggered) (?:the )?(?:ci|build|tests|checks)",
-    r"(?:cc|fyi)(?: :)? _person|(?:friendly |gentle )?(?:ping|bump)",
+    r"(?:cc|fyi)(?: :)? _person|(?:friendly |gentle )?ping",
 )
 _FILLER = Wording(
     r"_person|[,;:.]|and|oh|ah|hi|hey|hello|yes|yep|yeah|yup|sure|indeed|overall|again"
@@ -106,7 +110,7 @@ _KIND_SIGNS = re.compile(
     rf"|(?<!\S)(?:\+1\b|[:;]-?[)D](?!\w)|<3\b)|[{_KIND_EMOJI}][\ufe0f\U0001f3fb-\U0001f3ff]?"
 )
 # Any other symbol may be the message: a thumb down, a screenshot, "-1", struck-out words.
-_OTHER_SIGNS = re.compile(r"[^\w\s.,;:!'’\"`*@#/()\[\]&—–-]|!\[|:-?[(/](?!/)|-1\b|:\w+:")
+_OTHER_SIGNS = re.compile(r"[^\w\s.,;:!'’\"`*@#/()\[\]&—–-]|!\[|\[ \]|:-?[(/](?!/)|-1\b|:\w+:")
 
 
 def courtesy(prose: Prose) -> Intent | None:
@@ -121,6 +125,14 @@ def courtesy(prose: Prose) -> Intent | None:
         return None
     kinds = (intent for intent, _ in _KINDS if intent in found)
     return next(kinds, Intent.THANKS if kind_signs else None)
+
+
+def reports_done(prose: Prose) -> bool:
+    """Whether the text opens by saying that the work is done, whatever follows."""
+    said = prose.said
+    while skipped := _FILLER.opens(said) or _THANKS.opens(said) or _PRAISE.opens(said):
+        said = said[skipped.end() :]
+    return bool(_DONE.opens(said))
 
 
 def only_courteous(said: str) -> bool:

@@ -21,8 +21,8 @@ _COURTESIES = {
     Intent.NOTICE: "it is only a status note",
 }
 _PROMISE = Wording(
-    r"(?:(?:i|we)(?:'ll| will| shall|(?:'m| am|'re| are) (?:going to|gonna)| plan to| need to"
-    r"(?= fix| look))|i (?:can|should)|let me|(?<=[.,:] )(?:will|going to|gonna))"
+    r"(?:(?:i|we)(?:'ll| will| shall|(?:'m| am|'re| are) (?:going to|gonna)| plan to"
+    r"| need to)|i (?:can|should)|let me|(?<=[.,:] )(?:will|going to|gonna))"
     r"(?: (?:also|just|try to|go ahead and|definitely|probably))?"
     r" (?:do|fix|address|update|change|add|remove|rename|move|look|take|check|push|handle|make"
     r"|investigate|refactor|rework|revert|follow|get|send|open|clean|rewrite|switch|split|drop"
@@ -46,10 +46,9 @@ def cue(text: str) -> Cue | None:
         return Cue(Intent.REQUEST, "it suggests a change")
     if intent := courtesy(prose):
         return Cue(intent, _COURTESIES[intent])
-    promise = _PROMISE.search(prose.said)
-    if asked := requests.demand(prose) or (None if promise else requests.proposal(prose)):
+    if asked := requests.demand(prose) or requests.proposal(prose):
         return Cue(Intent.REQUEST, asked)
-    if promise:
+    if promise := _PROMISE.search(prose.said):
         return Cue(Intent.PROMISE, f"it says {quoted(promise)}")
     if _only_asks(prose):
         return Cue(Intent.QUESTION, "it only asks a question")

@@ -1,18 +1,27 @@
 """One plain line for a text: what is wrong, or what to do."""
 
 import re
+from functools import lru_cache
 
 from prloop.triage.prose import requests
 from prloop.triage.prose.courtesies import only_courteous
-from prloop.triage.prose.words import Prose, Sentence, between_code, read, without_markup
+from prloop.triage.prose.words import (
+    LINK,
+    PERSON,
+    Prose,
+    Sentence,
+    between_code,
+    read,
+    say,
+    without_markup,
+)
 
 MAX_LENGTH = 100
 
-_EMPHASIS = re.compile(
-    r"\*\*|~~|(?<![\w*])[*_](?=[^\W_])(?!\w++(?<!_)(?![ *]))|(?<=[\w.!?])\*(?![\w*])"
-)
+_STRONG = re.compile(r"\*\*|~~[^~]{1,300}+~~")
+_EMPHASIS = re.compile(r"([*_])(?<![\w*][*_])([^\s*_][^*_]{0,200}+)\1(?!\w)")
 _OPENING = re.compile(
-    r"(?:(?:hi|hey|hello)\b(?: there| all| @?[\w-]++(?=[,!]))?|@[\w/-]++(?:\[bot\])?(?= |,|:)"
+    r"(?:\[ \]|(?:hi|hey|hello)\b(?: there| all| @?[\w-]++(?=[,!]))?|@[\w/-]++(?:\[bot\])?(?= |,|:)"
     r"|(?:thanks|thank you|lgtm|looks good(?: to me| overall)?|hm+|also|btw|ok|okay|oh|ah|well"
     r"|nice|great|yes|yeah|however)(?=[,!:])|but(?= )|(?:nit|nitpick|minor|suggestion|issue"
     r"|question|note)(?: \([\w ,-]{1,30}\))?:|[^\w\s\"'(\[<@./$#`-]++)[\s,:!—–-]*+",
@@ -22,25 +31,39 @@ _POLITE = re.compile(
     r"(?:(?:can|could|would) (?:you|we)(?: please)?(?: also| just)?|please|pls|let's),? (?!mind)",
     re.IGNORECASE,
 )
-_CLAUSE_END = re.compile(r"[,;:] | [—–-] | \(| (?:because|since|which|so that) ")
+_CLAUSE_END = re.compile(r"[;:] | [—–-] | (?:because|since|which|so that) ")
+_PREAMBLE = re.compile(r"(?:Since|While|Although|Because|Given) [^,(]{1,150}+, (?=.{30})")
 _DANGLING = {"a", "an", "the", "to", "of", "in", "on", "and", "or", "for", "with", "that", "is"}
-_UNINFORMATIVE = {"bug", "issue", "problem", "summary", "description", "suggestion", "review"}
+_COMMON_OPENERS = {
+    *requests.VERBS.split("|"),
+    *("this", "that", "the", "these", "it", "we", "you", "i", "please", "can", "could", "should"),
+    *("why", "what", "how", "is", "are", "do", "does", "there", "a", "an", "maybe", "missing"),
+    *("also", "let's", "see", "if", "when", "not", "no"),
+}
+_SUGGESTED = "Suggested change"
+_UNINFORMATIVE = {
+    *("bug", "issue", "problem", "summary", "description", "suggestion", "review"),
+    *(":", LINK, PERSON),
+}
 
 
 def title(text: str) -> str:
-    prose = read(text)
+    return _headline(read(text), text)
+
+
+def _headline(prose: Prose, text: str) -> str:
     sentences = _informative(prose)
     if not sentences:
         return _stand_in(prose, text)
     # A short opener such as "One more thing." gives way to the sentence that says something.
-    telling = (each for each in sentences[:3] if each.said.count(" ") > 6 or _asks(each))
+    telling = (each for each in sentences[:3] if each.said.count(" ") > 4 or _asks(each))
     return _shorten(_plain(next(telling, sentences[0]).written))
 
 
 def action_summary(text: str, title: str | None) -> str:
     prose = read(text)
     heading = _plain(title[: 4 * MAX_LENGTH]) if title else ""
-    if heading and _asks(next(iter(read(heading).sentences), Sentence("", " "))):
+    if heading and not heading.endswith("…") and _asks(Sentence(heading, say(heading))):
         return _shorten(_as_instruction(heading))
     for sentence in _informative(prose):
         # "Please fix this" says less than the title does.
@@ -50,13 +73,10 @@ def action_summary(text: str, title: str | None) -> str:
         return _shorten(heading)
     if prose.suggests and not _informative(prose):
         return "Apply the suggested change"
-    return _title(text)
+    return _headline(prose, text)
 
 
-_title = title
-_SUGGESTED = "Suggested change"
-
-
+@lru_cache(maxsize=32)
 def _asks(sentence: Sentence) -> bool:
     said = f" .{sentence.said}. "
     return any(
@@ -68,7 +88,7 @@ def _informative(prose: Prose) -> list[Sentence]:
     return [
         sentence
         for sentence in prose.sentences[:12]
-        if not set(sentence.said.split()) <= _UNINFORMATIVE | {":", "_link", "_person"}
+        if not _UNINFORMATIVE.issuperset(sentence.said.split(maxsplit=4))
         and not sentence.written.startswith(("|", "!["))
         and not only_courteous(sentence.said)
     ]
@@ -87,31 +107,29 @@ def _stand_in(prose: Prose, text: str) -> str:
     return "No readable text" if text.strip() else "No text"
 
 
+@lru_cache(maxsize=32)
 def _plain(written: str) -> str:
     unlinked = without_markup(written.replace("![", "[")) if "](" in written else written
     line = "".join(
-        _EMPHASIS.sub("", without_markup(words)) + code for words, code in between_code(unlinked)
+        _without_emphasis(without_markup(words)) + code for words, code in between_code(unlinked)
     )
     line = " ".join(line.split())
     if not line.isprintable():
         line = "".join(filter(str.isprintable, line))
     while (opening := _OPENING.match(line)) and opening.end() < len(line):
         line = line[opening.end() :]
-    line = line.rstrip(".:;, ")
+    line = line.rstrip(".;, ").removesuffix(":" if " :" not in line else "")
     return line if written.startswith("`") else _capitalized(line)
+
+
+def _without_emphasis(words: str) -> str:
+    return _EMPHASIS.sub(r"\2", _STRONG.sub("", words))
 
 
 def _capitalized(line: str) -> str:
     """Only a first word that cannot be a name in the code."""
     first = line.partition(" ")[0]
     return line[0].upper() + line[1:] if first.lower() in _COMMON_OPENERS else line
-
-
-_COMMON_OPENERS = {
-    *requests.VERBS.split("|"),
-    *("this", "that", "the", "these", "it", "we", "you", "i", "please", "can", "could", "should"),
-    *("why", "what", "how", "is", "are", "do", "does", "there", "a", "an", "maybe", "missing"),
-}
 
 
 def _as_instruction(line: str) -> str:
@@ -125,8 +143,10 @@ def _as_instruction(line: str) -> str:
 def _shorten(line: str) -> str:
     if len(line) <= MAX_LENGTH:
         return line or "No readable text"
+    if preamble := _PREAMBLE.match(line):
+        return _shorten(_capitalized(line[preamble.end() :]))
     head = line[:MAX_LENGTH]
-    ends = [end.start() for end in _CLAUSE_END.finditer(head) if end.start() >= 60]
+    ends = [end.start() for end in _CLAUSE_END.finditer(head) if end.start() >= 70]
     words = head[: ends[-1]].split() if ends else head.split()[:-1] or [head[:-1]]
     while len(words) > 1 and words[-1].lower() in _DANGLING:
         words.pop()

@@ -1,6 +1,7 @@
 """What sort of file a comment is on."""
 
 from enum import StrEnum
+from functools import lru_cache
 
 
 class FileKind(StrEnum):
@@ -25,6 +26,7 @@ _BUILD_NAMES = {
 }
 
 
+@lru_cache(maxsize=256)
 def file_kind(path: str | None) -> FileKind:
     lowered = (path or "").lower()
     *folders, name = lowered.split("/")

@@ -1,12 +1,13 @@
 """The wording of a request: a command, a proposal, or the report of a fault."""
 
+from prloop.triage.prose.courtesies import reports_done
 from prloop.triage.prose.words import Prose, Wording, quoted
 
 VERBS = (
     "add|adjust|align|apply|avoid|bump|capitali[sz]e|catch|change|check|clarify|clean|close"
     "|combine|consider|consolidate|convert|correct|create|declare|define|delete|describe|disable"
     "|document|drop|ensure|escape|explain|extract|fix|guard|handle|implement|include|indent"
-    "|initiali[sz]e|inline|make|mark|mention|move|pass|pin|prefer|put|raise|rebase|refactor"
+    "|initiali[sz]e|make|mark|mention|move|pass|pin|prefer|put|raise|rebase|refactor"
     "|reformat|remove|rename|reorder|rephrase|replace|restore|return|reuse|revert|reword|rewrite"
     "|saniti[sz]e|set|simplify|sort|specify|split|squash|switch|throw|try|undo|update|use|validate"
     "|verify|wrap|write"
@@ -26,7 +27,7 @@ PLEA = Wording(
     r" look|review|re review|ignore|feel free|resolve (?:this|the) thread) )",
     r"(?:can|could|would|will) (?:you|u)(?! (?:please )?(?:explain|clarify|elaborate|tell|think"
     r"|say|help me|remind|mean|take a(?:nother)? look|review) )",
-    r"(?:do you )?mind \w+ing|[.] nit(?:pick)?|make sure (?:to|you)",
+    r"(?:[.,]|do you) mind \w+ing|[.] nit(?:pick)?|make sure (?:to|you)",
 )
 _PERSISTS = Wording(
     r"still (?:fail|crash|break|broken|leak|wrong|missing|incorrect|hang|throw|happen|reproduc"
@@ -34,13 +35,16 @@ _PERSISTS = Wording(
     r"(?:not|isn't|wasn't|hasn't been) (?:fixed|addressed|resolved)(?! yet)",
 )
 PROPOSAL = Wording(
-    r"(?:should(?:n'?t)?|must(?:n't)?|ought to|needs? to|(?:has|have) to be)"
+    r"(?<! i )(?:should(?:n'?t)?|must(?:n't)?|ought to"
+    r"|(?<!do we )(?<!do you )(?<!will this )needs? to"
+    r"|(?:has|have) to be)"
     r"(?! (?:(?:now|already|never|still|always) |(?:not )?(?:be (?:fine|ok|okay|safe|enough|good"
     r"|fixed|resolved|harmless|sufficient|an? (?:problem|issue))|matter|happen|affect|work|stay"
     r"|keep|leave|remain) ))",
     r"(?:this|it|that|_code|also) needs|let'?s(?! (?:keep|leave|see|wait|merge) )",
     r"(?:can|could|shall)(?:'t|n't)? (?:we|this be|it be|these be|that be)",
-    r"(?:we|you) (?:could|can just|can also|(?:might|may|probably) want)",
+    rf"(?:we|you) (?:could(?= (?:also |just |\w+ly )?(?:do|{VERBS}) )|can just|can also"
+    r"|(?:might|may|probably) want)",
     r"(?:can|could) (?:\w+ly |just |also )?be (?:removed|simplified|replaced|moved|dropped|deleted"
     r"|merged|inlined|extracted|shortened|improved)",
     r"(?:how|what) about \w+ing|how about|why not|why don't (?:we|you)",
@@ -64,12 +68,13 @@ _DEFENCE = Wording(
     r"|(?:keep|leave|keeping|leaving) (?:it|this|that) as(?: it)? is|out of scope"
     r"|not (?:an issue|a bug|a problem)|already (?:handled|checked|covered|validated)"
 )
-_EXPLANATION = Wording(r"because|otherwise|without|since|that's why|so that")
-_CONTRAST = Wording(r"but|though|however|unless")
+_REASON = Wording(r"because|otherwise|without|since|that's why|so that")
+_CONTRAST = Wording(r"but|though|however|unless|[?]")
 # A question that holds one of these is more than a wish to know.
 DOUBT = Wording(
     r"\w+n't|not|instead|rather|better|really|still|necessary|needed|need|missing|wrong|bug|mean"
-    r"|meant|forget|forgot|(?:crash|leak|break|fail|remov|delet|duplicat)\w*"
+    r"|meant|supposed|actually|twice|intend|want|forget|forgot"
+    r"|(?:crash|leak|break|fail|remov|delet|duplicat)\w*"
     rf"|(?:to|we|you) (?:{VERBS})"
 )
 
@@ -86,12 +91,14 @@ def demand(prose: Prose) -> str | None:
 def proposal(prose: Prose) -> str | None:
     """Why the text is a request, by words that an author's explanation may use as well."""
     said = prose.said
-    match = PROPOSAL.search(said) or _FAULT.search(said)
+    proposed = PROPOSAL.search(said)
+    match = proposed or _FAULT.search(said)
     if not match:
         return None
-    if _DEFENCE.search(said) and "?" not in prose.vocabulary and not _CONTRAST.search(said):
-        return None
-    explains = match[0].endswith((" to", " to be")) or not PROPOSAL.search(said)
-    if explains and _EXPLANATION.search(said) and not _CONTRAST.search(said):
+    states_a_fact = match[0].endswith((" to", " to be")) or not proposed
+    explains = (
+        _DEFENCE.search(said) or reports_done(prose) or (states_a_fact and _REASON.search(said))
+    )
+    if explains and not _CONTRAST.search(said):
         return None
     return f"it says {quoted(match)}"

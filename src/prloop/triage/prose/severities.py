@@ -1,9 +1,11 @@
 """How grave an actionable text says that its matter is."""
 
-from prloop.model.labels import Severity
+from prloop.model.labels import Category, Severity
 from prloop.triage.prose import claims, requests
+from prloop.triage.prose.categories import category_likelihoods
 from prloop.triage.prose.words import Wording, quoted, read
 
+_LIKELY_BUG = 0.6
 _GRAVE = (
     (claims.VULNERABILITY, "a vulnerability"),
     (claims.BREAKING_CHANGE, "a breaking change"),
@@ -14,7 +16,8 @@ _PLAYED_DOWN = Wording(
     r"|[.] (?:minor|optional(?:ly)?)|feel free to ignore"
 )
 _BUG = Wording(
-    r"bugs?|buggy|incorrect(?:ly)?|wrong(?:ly)?|broken|breaks?|regressions?|race|races|deadlocks?",
+    r"bugs?|buggy|incorrect(?:ly)?|wrong(?:ly)?|broken|breaks?|regressions?|races?",
+    r"deadlocks?",
     r"crash(?:es|ed|ing)?|leak(?:s|ed|ing)?|fail(?:s|ing)|panics?|hangs?|overflows?|corrupt\w*",
     r"(?:will|would|can|could|may) (?:\w+ly )?(?:fail|throw|raise|cause|lead|result|never)",
     r"data loss|infinite (?:loop|recursion)|off by one|out of (?:bounds|range)|null pointer",
@@ -26,8 +29,8 @@ _COSMETIC = Wording(
     r"|readability|style|unused|blank lines?|newline|docstrings?|cosmetic"
 )
 _SOFT = Wording(
-    r"consider|could|maybe|perhaps|might|suggest\w*|recommend\w*|prefer\w*|how about|what about"
-    r"|why not|would be|worth|wonder\w*|imo|imho|i think|i'd|i would"
+    r"consider|could(?! you)|maybe|perhaps|might|suggest\w*|recommend\w*|prefer\w*|how about"
+    r"|what about|why not|would be|worth|wonder\w*|imo|imho|i think|i'd|i would"
 )
 _FIRM = Wording(r"must|should(?:n't)?|needs?|(?:has|have) to|required|missing")
 
@@ -45,10 +48,15 @@ def severity(text: str) -> tuple[Severity, str]:
         return Severity.MINOR, f"it is about style: {quoted(match)}"
     if match := claims.claimed(_BUG, prose, asking=True):
         return Severity.MAJOR, f"it claims a bug: {quoted(match)}"
+    soft = _SOFT.search(opening)
+    if not soft and category_likelihoods(text, None)[Category.CORRECTNESS] > _LIKELY_BUG:
+        return Severity.MAJOR, "the text model reads it as a report of wrong behaviour"
     if match := _SOFT.search(said):
         return Severity.MINOR, f"it is a suggestion: {quoted(match)}"
-    if match := requests.PLEA.search(said) or _FIRM.search(said):
-        return Severity.MAJOR, f"it asks for a change outright: {quoted(match)}"
-    if match := requests.IMPERATIVE.search(said):
+    if (
+        match := requests.PLEA.search(said)
+        or _FIRM.search(said)
+        or requests.IMPERATIVE.search(said)
+    ):
         return Severity.MAJOR, f"it asks for a change outright: {quoted(match)}"
     return Severity.MINOR, "it claims no bug and demands no change"

@@ -14,7 +14,9 @@ LINK = "_link"
 PERSON = "_person"
 
 _FENCE = re.compile(r"(`{3,}+|~{3,}+)([^`]*+)$")
-_LINE_MARK = re.compile(r"(?:#{1,6} +|[-*+] +(?:\[[ xX]\] +)?|\d{1,3}[.)] +)")
+_LINE_MARK = re.compile(r"(?:#{1,6} +|[-*+] +(?:\[[xX]\] +)?|\d{1,3}[.)] +)")
+_ALERT = re.compile(r"> ?\[![A-Za-z]{3,9}\]$")
+_STRUCK = re.compile(r"~~[^~]{1,300}+~~")
 _SPAN = re.compile(r"(?<!`)(`{1,3}+)([^`]{1,300}+)\1")
 _LINK = re.compile(r"\[([^\[\]]{0,200}+)\]\([^()\s]{0,500}+\)")
 _URL = re.compile(r"https?://[^\s)>]++")
@@ -114,7 +116,7 @@ def _own_paragraphs(text: str) -> tuple[list[str], list[str], bool]:
     blocks: list[str] = []
     quotes = continues = False
     fence = ""
-    for line in map(str.strip, text.splitlines()):
+    for line in _lines(text):
         if fence:
             if line.startswith(fence) and not line.strip(fence[0]):
                 fence = ""
@@ -135,6 +137,19 @@ def _own_paragraphs(text: str) -> tuple[list[str], list[str], bool]:
     return paragraphs, blocks, quotes
 
 
+def _lines(text: str) -> list[str]:
+    lines = [line.strip() for line in text.splitlines()]
+    if "[!" in text:
+        # An alert is laid out as a quotation, but its words are the writer's own.
+        inside = False
+        for index, line in enumerate(lines):
+            opens = bool(_ALERT.match(line))
+            inside = opens or (inside and line.startswith(">"))
+            if inside:
+                lines[index] = "" if opens else line[1:].lstrip()
+    return lines
+
+
 def _split_sentences(paragraph: str) -> list[str]:
     sentences = []
     start = 0
@@ -149,6 +164,8 @@ def say(written: str) -> str:
     if "`" in written:
         written = _SPAN.sub(f" {CODE} ", written)
     written = without_markup(written)
+    if "~~" in written:
+        written = _STRUCK.sub(" ", written)
     if "://" in written:
         written = _URL.sub(f" {LINK} ", written)
     if "@" in written:

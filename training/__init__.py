@@ -1,0 +1,1 @@
+"""Trains the prose models. See docs/triage-model.md."""

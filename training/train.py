@@ -1,0 +1,163 @@
+"""Writes the shipped weights: `python -m training.train [DATA_DIR]`.
+
+Held-out projects are never read. The figures printed are from cross-validation by project.
+"""
+
+import json
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
+
+from prloop.model.reading import Intent
+from prloop.triage.prose import cue, linear
+from prloop.triage.prose.categories import signalled
+from prloop.triage.prose.features import features
+from prloop.triage.prose.judgement import unsure
+from prloop.triage.prose.terms import terms, words
+from prloop.triage.prose.words import read
+from training.corpus import DEFAULT_DATA, SOURCES, Row, comments
+from training.scores import macro_f1, requests_kept
+
+WEIGHTS = Path(linear.__file__).with_name("weights.json")
+FOLDS = 6
+STRENGTH = 6  # scikit-learn's C
+SHAPE_EMPHASIS = 2  # shape and word families carry over to other projects better than words do
+MODEL_WRITTEN_WEIGHT = 0.2  # aacr is the largest set, and the least like people's comments
+KEPT_IN_DEVELOPMENT = 0.95  # of requests; above the 93% aimed at, as other projects differ
+MAX_WEIGHTS = 2_500  # for each class
+
+
+def vocabulary(rows: Sequence[Row], seen: Iterable[Iterable[str]], least: int) -> Counter[str]:
+    """What several projects use: one project's names neither carry over nor belong in a wheel."""
+    counts: Counter[str] = Counter()
+    projects = defaultdict(set)
+    for row, found in zip(rows, seen, strict=True):
+        for each in found:
+            counts[each] += 1
+            projects[each].add(row.project)
+    return Counter({k: n for k, n in counts.items() if n >= least and len(projects[k]) > 1})
+
+
+def importance(rows: Sequence[Row]) -> list[float]:
+    """A stock message that a project's bot posts fifty times counts about as seven comments."""
+    openings = [(row.project, read(row.text).tokens[:7]) for row in rows]
+    repeats = Counter(openings)
+    return [
+        (MODEL_WRITTEN_WEIGHT if row.source == "aacr" else 1) / repeats[opening] ** 0.5
+        for row, opening in zip(rows, openings, strict=True)
+    ]
+
+
+def fit(rows: Sequence[Row], labels: Sequence[Any], *, balance: bool) -> dict[Any, linear.Scorer]:
+    seen = [features(row.text, row.path) for row in rows]
+    kept = vocabulary(rows, seen, least=3)
+    emphasis = {name: SHAPE_EMPHASIS if name[:2].isupper() else 1 for name in kept}
+    vectorizer = DictVectorizer()
+    matrix = vectorizer.fit_transform(
+        {name: emphasis[name] / linear.length(each) for name in sorted(each) if name in kept}
+        for each in seen
+    )
+    weights = importance(rows)
+    if balance:
+        totals: dict[Any, float] = defaultdict(float)
+        for label, weight in zip(labels, weights, strict=True):
+            totals[label] += weight
+        fair = sum(weights) / len(totals)
+        weights = [w * fair / totals[label] for label, w in zip(labels, weights, strict=True)]
+    model = LogisticRegression(C=STRENGTH, max_iter=500).fit(matrix, labels, weights)
+    # With two classes there is one row of coefficients, for the second.
+    classes = model.classes_.tolist()[-len(model.coef_) :]
+    scorers = {}
+    for label, bias, row in zip(classes, model.intercept_, model.coef_, strict=True):
+        named = zip(vectorizer.feature_names_, row, strict=True)
+        scaled = {name: round(value * emphasis[name] * linear.SCALE) for name, value in named}
+        largest = sorted(scaled, key=lambda name: -abs(scaled[name]))[:MAX_WEIGHTS]
+        scorers[label] = linear.Scorer(round(bias * linear.SCALE), {n: scaled[n] for n in largest})
+    return scorers
+
+
+def fit_request(rows: Sequence[Row]) -> linear.Scorer:
+    # aacr has no such label, but each of its comments reports something to change.
+    usable = [row for row in rows if row.actionable is not None or row.source == "aacr"]
+    return fit(usable, [row.actionable is not False for row in usable], balance=False)[True]
+
+
+def fit_categories(rows: Sequence[Row]) -> dict[str, linear.Scorer]:
+    usable = [row for row in rows if row.category]
+    return fit(usable, [row.category for row in usable], balance=True)
+
+
+def folds(rows: Sequence[Row]) -> Iterator[tuple[list[Row], list[Row]]]:
+    projects = [project for project, _ in Counter(row.project for row in rows).most_common()]
+    for fold in range(FOLDS):
+        out = set(projects[fold::FOLDS])
+        yield [r for r in rows if r.project not in out], [r for r in rows if r.project in out]
+
+
+def request_likelihood(row: Row, scorer: linear.Scorer, commonness: dict[str, int]) -> float:
+    if found := cue(row.text):
+        return float(found.intent is Intent.REQUEST)
+    if unsure(read(row.text), commonness):
+        return 1.0
+    return linear.probability(scorer.score(features(row.text, row.path)))
+
+
+def likeliest_category(row: Row, scorers: dict[str, linear.Scorer]) -> str:
+    if found := signalled(row.text, row.path):
+        return found[0].value
+    return max(scorers, key=lambda name: scorers[name].score(features(row.text, row.path)))
+
+
+def cross_validate(rows: Sequence[Row], commonness: dict[str, int]) -> float:
+    """Prints the development figures, and returns the threshold for a remark."""
+    rated, sorted_into = [], []
+    for train, check in folds(rows):
+        request, categories = fit_request(train), fit_categories(train)
+        for row in check:
+            if row.actionable is not None:
+                rated.append((row, request_likelihood(row, request, commonness)))
+            if row.category:
+                sorted_into.append((row, likeliest_category(row, categories)))
+    of_requests = sorted(likelihood for row, likelihood in rated if row.actionable)
+    threshold = round(of_requests[int(len(of_requests) * (1 - KEPT_IN_DEVELOPMENT))], 2)
+    print(f"a remark is below {threshold}")
+    for source in SOURCES:
+        if pairs := [(row.actionable, p >= threshold) for row, p in rated if row.source == source]:
+            truth, guesses = zip(*pairs, strict=True)
+            f1, kept = macro_f1(truth, guesses), requests_kept(truth, guesses)
+            print(f"{source}: actionable macro-F1 {f1:.3f}, {kept:.1%} of requests kept")
+        named = [(row.category, guess) for row, guess in sorted_into if row.source == source]
+        print(f"{source}: category macro-F1 {macro_f1(*zip(*named, strict=True)):.3f}")
+    return threshold
+
+
+def main(data: Path) -> None:
+    rows = [row for row in comments(data) if not row.held_out]
+    used = ({term for word in words(row.text[:700]) for term in terms(word)} for row in rows)
+    commonness = {
+        term: round(10_000 * count / len(rows))
+        for term, count in vocabulary(rows, used, least=5).items()
+        if term.isascii()
+    }
+    weights = linear.Weights(
+        format=linear.FORMAT,
+        remark_below=cross_validate(rows, commonness),
+        request=fit_request(rows),
+        categories=fit_categories(rows),
+        commonness=commonness,
+    )
+    document = json.dumps(msgspec.to_builtins(weights), sort_keys=True, separators=(",", ":"))
+    WEIGHTS.write_text(f"{document}\n", encoding="ascii")
+    print(f"wrote {len(document):,} bytes to {WEIGHTS}")
+
+
+if __name__ == "__main__":
+    with threadpool_limits(1):
+        main(Path(sys.argv[1]) if len(sys.argv) > 1 else DEFAULT_DATA)
