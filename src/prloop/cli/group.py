@@ -23,6 +23,14 @@ COMMANDS = {
     "snapshot": "Print everything fetched as JSON, for --from.",
     "excerpt": "Print the part of a CI log that says why it failed.",
     "brief": "Print exactly what a coding agent is given.",
+    "reply": "Reply to items.",
+    "resolve": "Resolve threads, and settle items that have none.",
+    "decline": "Say that items will not be acted on, and why.",
+    "allow": "Admit an outsider's text, an author, or a head commit.",
+    "fix": "Run one round: fix, check, push, reply, resolve.",
+    "publish": "Push a change that was held or left unpushed.",
+    "run": "Run rounds until it is ready, or a person is needed.",
+    "log": "Show the rounds, and why the loop stopped.",
 }
 
 CONFIG_PATH = "prloop.config"  # the key in click's `Context.meta`

@@ -42,6 +42,10 @@ def resolve(github: GitHub, thread: str) -> None:
     github.mutate("Resolve", thread=thread)
 
 
+def unresolve(github: GitHub, thread: str) -> None:
+    github.mutate("Unresolve", thread=thread)
+
+
 def comment(github: GitHub, ref: PullRef, body: str) -> int:
     return int(github.write("POST", f"{_issue(ref)}/comments", {"body": body})["id"])
 

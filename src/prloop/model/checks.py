@@ -6,6 +6,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 ACTIONS_APP = "github-actions"
+UNKNOWN_APP = "unknown"  # GitHub hides a private App from some tokens
 
 
 class Annotation(Struct, frozen=True, kw_only=True):

@@ -90,6 +90,7 @@ class Commit(Struct, frozen=True, kw_only=True):
     sha: str
     committed_at: datetime
     has_checks: bool = False
+    reported: tuple[tuple[str, str], ...] = ()  # the app and name of its first few checks
 
 
 class PullRequest(Struct, frozen=True, kw_only=True):

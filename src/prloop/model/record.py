@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class Role(StrEnum):
@@ -37,6 +38,7 @@ class Round(Struct, frozen=True, kw_only=True, omit_defaults=True):
     role: Role
     number: int  # of fixer rounds so far, this one included
     head: str  # that it started from
+    head_at: datetime | None = None  # a rewind to the same commit changes this
     started_at: datetime
     result: Result = Result.RUNNING
     detail: str = ""
@@ -83,6 +85,7 @@ class Stop(Struct, frozen=True, kw_only=True, omit_defaults=True):
     cause: Ending
     detail: str
     at: datetime
+    labelled: bool = False  # so that the label's absence means that a person removed it
 
 
 class Rerun(Struct, frozen=True, kw_only=True):
@@ -116,3 +119,9 @@ class LoopRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
     @property
     def number(self) -> int:
         return self.rounds[-1].number if self.rounds else 0
+
+    def of_role(self, role: Role) -> list[Round]:
+        return [each for each in self.budget if each.role is role]
+
+    def with_last(self, last: Round) -> "LoopRecord":
+        return replace(self, rounds=(*self.rounds[:-1], last))

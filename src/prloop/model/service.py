@@ -1,6 +1,5 @@
 """Settings that only the service reads."""
 
-
 from prloop.model.section import Section
 
 

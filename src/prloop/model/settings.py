@@ -91,7 +91,7 @@ class RoleSettings(AgentSettings, frozen=True, kw_only=True):
 
 
 class FixerSettings(RoleSettings, frozen=True, kw_only=True):
-    routes: dict[Route, AgentSettings] = {}
+    routes: dict[Route, AgentSettings] = field(default_factory=dict)
 
 
 class QaSettings(RoleSettings, frozen=True, kw_only=True):
@@ -143,7 +143,7 @@ class Settings(Section, frozen=True, kw_only=True):
     quality: RoleSettings | None = None
     qa: QaSettings | None = None
     loop: LoopSettings = LoopSettings()
-    agents: dict[str, Preset] = {}
+    agents: dict[str, Preset] = field(default_factory=dict)
     serve: ServeSettings = ServeSettings()
 
     def role(self, role: Role) -> RoleSettings:

@@ -33,7 +33,7 @@ def job_log(github: GitHub, ref: PullRef, job: int) -> JobLog:
 
         try:
             _download(github, ref, job)
-            with log_file(ref, job).open(encoding="utf-8-sig", errors="replace", newline="") as log:
+            with log_file(ref, job).open(encoding="utf-8-sig", errors="replace", newline="\n") as log:
                 diagnosis = diagnose(log)
         except GitHubError as error:
             return JobLog(missing=_WHY_MISSING.get(error.status, str(error)))

@@ -1,0 +1,186 @@
+"""The loop itself: look, plan one step, carry it out, and look again."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from prloop import markers, reviewers
+from prloop.github import writes
+from prloop.github.errors import Denied
+from prloop.loop.journal import Journal
+from prloop.loop.publish import Publisher
+from prloop.loop.round import RoundRunner
+from prloop.loop.runner import Interrupted, Runner
+from prloop.model.errors import Refused
+from prloop.model.marks import ReviewAsked
+from prloop.model.record import Ending, LoopRecord, Rerun, Role, Round
+from prloop.model.worklist import Evaluation, Item, Verdict
+from prloop.phrases import counted, listed
+from prloop.plan import ended, plan, restarted
+from prloop.plan.steps import AskReviewer, End, Plan, Publish, RerunChecks, Stage, Wait, Work
+from prloop.plan.waits import request_token
+from prloop.read.remote import RemotePull
+from prloop.reports import posts
+from prloop.reports.batches import batches
+from prloop.reports.rounds import outcome
+
+
+@dataclass(frozen=True)
+class Pause:
+    """Where the loop came to rest, and the look that it rests on."""
+
+    step: Wait | End
+    seen: Evaluation
+
+
+class Loop:
+    """Holds no state between steps: the pull request has it all. The caller holds `only_runner`."""
+
+    def __init__(self, pull: RemotePull, runner: Runner) -> None:
+        self.pull = pull
+        self.runner = runner
+
+    def advance(self) -> Pause:
+        """Takes steps until there is nothing to do but wait. Safe to call again after any error.
+
+        Raises Interrupted when the runner is told to stop.
+        """
+        while not self.runner.stop.is_set():
+            seen = self.pull.look(logs=True)
+            if pause := self._take(seen, plan(seen, self._now(), self.runner.name)):
+                return pause
+        raise Interrupted
+
+    def restart(self) -> None:
+        seen = self.pull.look()
+        if seen.verdict is Verdict.UNKNOWN:
+            raise Refused(f"No new budget was started, as {seen.reasons[0].text}.")
+        if record := seen.worklist.memory.loop:
+            journal = self.journal(seen, record)
+            journal.save(restarted(record, self._now()), "Starting again with a new budget")
+
+    def journal(self, seen: Evaluation, record: LoopRecord, *, silent: bool = False) -> Journal:
+        settings = seen.settings
+        by_default = self.runner.serving or settings.qa is not None
+        on = by_default if settings.loop.labels is None else settings.loop.labels
+        return Journal(self.pull, seen, record, labels_on=on, say=self.runner.say, silent=silent)
+
+    def confirmed(self, seen: Evaluation, work: Work) -> Work | End:
+        """Less the batches that may not go ahead unasked, and were not agreed to."""
+        if work.role is not Role.FIXER or self.runner.serving or not seen.settings.loop.confirm:
+            return work
+        refused = [b for b in batches(work.items) if not (b.auto_proceed or self.runner.confirm(b))]
+        held_back = {item.id for batch in refused for item in batch.items}
+        if items := tuple(item for item in work.items if item.id not in held_back):
+            return Work(work.role, items, work.attempt)
+        what = listed([f"{batch.name} ({counted(batch.items, 'item')})" for batch in refused])
+        return End(f"confirmation is needed for {what}: use a terminal, or --yes", Ending.PERSON)
+
+    def report(self, seen: Evaluation, done: Round) -> None:
+        self.runner.say(f"{seen.settings.name_of(done.role)}: {outcome(done)}")
+        self.runner.on_round(done)
+
+    def _take(self, seen: Evaluation, planned: Plan) -> Pause | None:
+        step, journal = planned.step, self.journal(seen, planned.record)
+        if isinstance(step, End):
+            return self.end(seen, planned, step, journal)
+        if isinstance(step, Wait):
+            if planned.stage is not Stage.HANDS_OFF:
+                journal.show(planned.stage)
+                journal.save(planned.record, f"Waiting: {step.why}")
+            return Pause(step, seen)
+        journal.show(planned.stage)
+        if end := self._act(seen, step, journal):
+            stored = seen.worklist.memory.loop
+            record = replace(journal.record, stop=stored.stop if stored else None)
+            return self.end(seen, ended(seen, record, end, self._now()), end, journal)
+        return None
+
+    def _act(
+        self, seen: Evaluation, step: Work | Publish | RerunChecks | AskReviewer, journal: Journal
+    ) -> End | None:
+        try:
+            match step:
+                case Work():
+                    if isinstance(work := self.confirmed(seen, step), End):
+                        return work
+                    self.report(
+                        seen, RoundRunner(self.pull, seen, work, journal, self.runner).run()
+                    )
+                case Publish():
+                    publisher = Publisher(self.pull, seen, journal, self.runner)
+                    self.report(seen, publisher.publish(journal.record.rounds[-1]))
+                case RerunChecks():
+                    return self._rerun(seen, step, journal)
+                case AskReviewer():
+                    self._ask(seen, step, journal)
+        except Refused as refusal:
+            return End(str(refusal).rstrip("."), Ending.PERSON)
+        return None
+
+    def end(self, seen: Evaluation, planned: Plan, end: End, journal: Journal) -> Pause:
+        record = planned.record
+        hands_off = planned.stage is Stage.HANDS_OFF
+        # Where the loop never did anything, and its user sees the answer, a comment is noise.
+        worth_telling = (
+            end.ending or (self.runner.serving and not hands_off) or planned.stage is Stage.APPROVED
+        )
+        if journal.exists or worth_telling:
+            labelled = journal.show(planned.stage)
+            if labelled and record.stop and planned.stage is Stage.FAILED:
+                record = replace(record, stop=replace(record.stop, labelled=True))
+            journal.save(record, headline(end), () if hands_off else left_for_a_person(seen))
+        return Pause(end, seen)
+
+    def _rerun(self, seen: Evaluation, step: RerunChecks, journal: Journal) -> End | None:
+        pr = seen.worklist.pr
+        for check in (item.check.check for item in step.checks if item.check):
+            try:
+                writes.rerun_failed_jobs(self.pull.github, pr.ref, check.run_id or 0)
+            except Denied as refusal:
+                return End(f"{check.name} needs a re-run, but {refusal}", Ending.INFRASTRUCTURE)
+            asked = Rerun(head=pr.head, check=check.id or 0, run=check.run_id or 0, at=self._now())
+            earlier = (each for each in journal.record.reruns if each.head == pr.head)
+            text = f"Re-running {check.name}, whose failure is not this change's"
+            journal.save(replace(journal.record, reruns=(*earlier, asked)), text)
+            self.runner.say(text)
+        return None
+
+    def _ask(self, seen: Evaluation, step: AskReviewer, journal: Journal) -> None:
+        pr, standing = seen.worklist.pr, step.reviewer
+        name = standing.expected_as or standing.reviewer
+        app = reviewers.reviewer_named(name)
+        ask = app.ask if app and app.ask else reviewers.Ask(review_request=name)
+        text = f"Asked {standing.reviewer} to review {pr.head[:7]}"
+        try:
+            if ask.comment:
+                mark = ReviewAsked(reviewer=standing.reviewer, commit=pr.head)
+                body = markers.attach(mark, posts.signed(ask.comment))
+                writes.comment(self.pull.github, pr.ref, body)
+            else:
+                writes.request_review(self.pull.github, pr.ref, ask.review_request or name)
+        except Denied as refusal:
+            text = f"Could not ask {standing.reviewer} for a review: {refusal}"
+        earlier = (each for each in journal.record.asked if each.endswith(pr.head))
+        journal.save(
+            replace(journal.record, asked=(*earlier, request_token(standing, pr.head))), text
+        )
+        self.runner.say(text)
+
+    def _now(self) -> datetime:
+        return self.pull.github.clock.now()
+
+
+def headline(end: End) -> str:
+    if end.ending and end.ending.is_limit:
+        again = (
+            "`prloop run --restart`, or removing the failed-remediation label, starts a new budget"
+        )
+        return f"Stopped: {end.why}. {again}."
+    return f"{'Stopped' if end.needs_person else 'Done'}: {end.why}."
+
+
+def left_for_a_person(seen: Evaluation) -> list[Item]:
+    holding = {item_id for reason in seen.reasons for item_id in reason.items}
+    return [item for item in seen.worklist.items if item.id in holding and item.is_open]

@@ -1,0 +1,217 @@
+"""The loop, one round, or the second half of one, run by a person on their own machine."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+
+from msgspec.structs import replace
+
+from prloop.answer import Answerer, Receipt, check_no_draft
+from prloop.git import GitError
+from prloop.github.errors import Denied, GitHubError, RateLimited
+from prloop.loop import kept
+from prloop.loop.driver import Loop
+from prloop.loop.publish import Publisher, responses
+from prloop.loop.round import RoundRunner
+from prloop.loop.runner import Runner, only_runner
+from prloop.loop.store import Store
+from prloop.model.errors import PrloopError, Refused
+from prloop.model.record import LoopRecord, Result, Role, Round
+from prloop.model.worklist import Evaluation, Item, Verdict
+from prloop.plan import ended, plan
+from prloop.plan.planner import next_step
+from prloop.plan.situation import Situation, after, agent_work
+from prloop.plan.steps import End, Publish, Stage, Wait, Work
+from prloop.read.home import home
+from prloop.read.remote import RemotePull
+from prloop.read.watch import Watcher, next_look
+
+MAX_BLIND_LOOKS = 6
+
+
+@dataclass(frozen=True)
+class Rest:
+    end: End
+    seen: Evaluation  # read after the loop's last write
+
+
+def run(
+    pull: RemotePull,
+    runner: Runner,
+    *,
+    restart: bool = False,
+    on_tick: Callable[[Wait, datetime], None] | None = None,
+) -> Rest:
+    """Runs the loop to its end."""
+    loop, clock = Loop(pull, runner), pull.github.clock
+    poll = pull.config.settings_for(pull.ref.repo).loop.poll
+    watcher = Watcher(pull, poll, runner.stop)
+    blind, told = 0, None
+    with only_runner(pull.ref):
+        if restart:
+            loop.restart()
+        while True:
+            step, seen = _advance(loop, poll)
+            if isinstance(step, End):
+                return Rest(step, pull.look())
+            until = min(step.until, next_look(seen, poll) or step.until) if seen else step.until
+            blind = blind + 1 if step.blind else 0
+            if blind >= MAX_BLIND_LOOKS:
+                raise PrloopError(f"Giving up: {step.why}. The same command goes on from here.")
+            if step.why != told:
+                runner.say(f"Waiting: {(told := step.why)}")
+            if step.blind:
+                pause = max((until - clock.now()).total_seconds(), poll * 2 ** (blind - 1) / 2)
+                clock.sleep(pause, runner.stop)
+            else:
+                watcher.wait(until, partial(on_tick, step) if on_tick else None)
+
+
+def _advance(loop: Loop, poll: float) -> tuple[Wait | End, Evaluation | None]:
+    """Every step is safe to repeat, so a failed request is only a reason to look again."""
+    try:
+        pause = loop.advance()
+    except Denied:
+        raise
+    except (GitHubError, GitError) as error:
+        retry = after(loop.pull.github.clock.now(), poll)
+        until = error.resets_at if isinstance(error, RateLimited) else retry
+        return Wait(str(error), until, blind=True), None
+    return pause.step, pause.seen
+
+
+def fix(
+    pull: RemotePull,
+    runner: Runner,
+    *,
+    push: bool = True,
+    choose: Callable[[Evaluation], Sequence[Item]] | None = None,
+) -> Round | None:
+    """One fixer round, on `choose`'s share of the work. None when there is nothing to fix.
+
+    A person asked for it, so the loop's triggers, cooldown and limits do not apply.
+    """
+    loop = Loop(pull, runner)
+    with only_runner(pull.ref):
+        seen = _whole_look(pull)
+        now = pull.github.clock.now()
+        planned = plan(seen, now, runner.name)
+        stored = seen.worklist.memory.loop or planned.record
+        last = stored.rounds[-1] if stored.rounds else None
+        if isinstance(planned.step, End) and planned.stage is Stage.HANDS_OFF:
+            raise Refused(f"No round was started, as {planned.step.why}.")
+        if last and last.result is Result.PUBLISHING:
+            if not push or not isinstance(planned.step, Publish):
+                raise Refused("A round is half published. `prloop publish` finishes it.")
+            return _finish(loop, seen, stored, last)
+        chosen = {item.id for item in (choose(seen) if choose else seen.worklist.items)}
+        items = [item for item in agent_work(seen) if item.id in chosen]
+        if not items:
+            return None
+        if not seen.worklist.head_trusted:
+            head = seen.worklist.pr.head[:12]
+            raise Refused(
+                f"The head is an outsider's. Read it, then `prloop allow --commit {head}`."
+            )
+        attempt = 1
+        if last and last.result is Result.RUNNING:
+            stored, attempt = replace(stored, rounds=stored.rounds[:-1]), last.attempt + 1
+        if isinstance(work := loop.confirmed(seen, Work(Role.FIXER, tuple(items), attempt)), End):
+            raise Refused(f"No round was started, as {work.why}.")
+        journal = loop.journal(seen, replace(stored, started_at=now, stop=None), silent=not push)
+        done = RoundRunner(pull, seen, work, journal, runner).run(push=push)
+        if push:
+            kept.forget_unpublished(pull.ref)
+            _rest(loop, done)
+        return done
+
+
+@dataclass(frozen=True)
+class Preview:
+    round: Round
+    patch: str
+    receipts: list[Receipt]
+
+
+def preview(pull: RemotePull) -> Preview | None:
+    """What `publish` would push and post."""
+    seen = _whole_look(pull)
+    if not (record := _with_unpublished(pull, seen)):
+        return None
+    of = record.rounds[-1]
+    patch = _store_with(pull, seen, of).patch(of.head, of.commit) if of.commit else b""
+    receipts = Answerer(pull, seen, dry_run=True).respond(responses(seen, of))
+    return Preview(of, patch.decode(errors="replace"), list(receipts))
+
+
+def publish(pull: RemotePull, runner: Runner) -> Round | None:
+    """Publishes the change that was held or left unpushed. None when there is none."""
+    with only_runner(pull.ref):
+        seen = _whole_look(pull)
+        if not (record := _with_unpublished(pull, seen)):
+            return None
+        of = record.rounds[-1]
+        if of.result is Result.HELD:
+            of = replace(of, detail="released by a person")
+        of = replace(of, result=Result.PUBLISHING, runner=runner.name)
+        if any(each.item.thread_id for each in responses(seen, of)):
+            check_no_draft(seen)
+        if of.commit and seen.worklist.pr.head == of.head:
+            _store_with(pull, seen, of)
+        return _finish(Loop(pull, runner), seen, replace(record, stop=None), of)
+
+
+def _finish(loop: Loop, seen: Evaluation, record: LoopRecord, of: Round) -> Round:
+    done = Publisher(loop.pull, seen, loop.journal(seen, record), loop.runner).publish(of)
+    kept.forget_unpublished(loop.pull.ref)
+    _rest(loop, done)
+    return done
+
+
+def _rest(loop: Loop, done: Round) -> None:
+    """No loop goes on after a single round, so the pull request must not say that one does."""
+    seen = _whole_look(loop.pull)
+    if not (record := seen.worklist.memory.loop):
+        return
+    now, journal = loop.pull.github.clock.now(), loop.journal(seen, record)
+    if done.result is Result.HELD and isinstance(
+        held := next_step(Situation(seen, record, now)), End
+    ):
+        loop.end(seen, ended(seen, record, held, now), held, journal)
+        return
+    stage = plan(seen, now, loop.runner.name).stage
+    journal.show(Stage.IDLE if stage is Stage.FAILED else stage)
+
+
+def _whole_look(pull: RemotePull) -> Evaluation:
+    seen = pull.look(logs=True)
+    if seen.verdict is Verdict.UNKNOWN:
+        raise PrloopError(f"Cannot go on, as {seen.reasons[0].text}. It is safe to try again.")
+    return seen
+
+
+def _with_unpublished(pull: RemotePull, seen: Evaluation) -> LoopRecord | None:
+    """The record with the round to publish as its last."""
+    record = seen.worklist.memory.loop or LoopRecord(started_at=pull.github.clock.now())
+    local = kept.unpublished(pull.ref)
+    if local and all(each.started_at < local.round.started_at for each in record.rounds):
+        of = replace(local.round, number=record.number + 1)
+        return replace(record, rounds=(*record.rounds, of), drafts=local.drafts)
+    waiting = record.rounds and record.rounds[-1].result in (Result.HELD, Result.PUBLISHING)
+    return record if waiting else None
+
+
+def _store_with(pull: RemotePull, seen: Evaluation, of: Round) -> Store:
+    """The store, with the round's commit in it."""
+    store = Store(pull.github, seen.worklist.pr)
+    with store.locked():
+        if of.commit and of.kept_at and not store.has(of.commit):
+            store.fetch_shared(of.kept_at)
+    if of.commit and not store.has(of.commit):
+        folder = kept.round_dir(pull.ref, of).relative_to(home())
+        raise Refused(
+            f"The change is only on the machine that made it, in $PRLOOP_HOME/{folder}. "
+            "Run this there, or start over with `prloop run --restart`."
+        )
+    return store

@@ -1,0 +1,67 @@
+"""Who runs the loop, and how it reaches them."""
+
+import socket
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from filelock import FileLock, Timeout
+
+from prloop.loop.agents import Exit
+from prloop.model.errors import Refused
+from prloop.model.pull import PullRef
+from prloop.model.record import Round
+from prloop.model.worklist import Evaluation, Item
+from prloop.read.home import home, make_private, pull_dir
+from prloop.reports.batches import Batch
+from prloop.triage.ids import digest
+
+
+class Interrupted(Exception):
+    """The runner was told to stop. Its round stays recorded, for the next runner to go on with."""
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """A round for an agent that runs elsewhere, and pushes for itself."""
+
+    seen: Evaluation
+    round: Round
+    index: int  # of the round in the record; the same when a killed runner's round is resumed
+    brief: str
+    items: Sequence[Item]
+    cancel: threading.Event
+
+
+def _this_machine() -> str:
+    return digest(socket.gethostname(), home(), length=8)
+
+
+@dataclass(frozen=True)
+class Runner:
+    name: str = field(default_factory=_this_machine)  # all workers of one service share it
+    serving: bool = False
+    say: Callable[[str], None] = lambda _: None  # prloop's own progress
+    echo: Callable[[str], None] = lambda _: None  # an agent's output, a line at a time
+    confirm: Callable[[Batch], bool] = lambda _: False
+    stop: threading.Event = field(default_factory=threading.Event)
+    wake: threading.Event = field(default_factory=threading.Event)  # look again now, in mid-round
+    # Returns once the agent has ended, or has been ended after `cancel` was set.
+    delegate: Callable[[Assignment], Exit] | None = None
+    on_round: Callable[[Round], None] = lambda _: None  # when one has ended
+
+
+@contextmanager
+def only_runner(ref: PullRef) -> Iterator[None]:
+    lock = FileLock(make_private(pull_dir(ref)) / "run.lock", blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise Refused(
+            f"Another prloop on this machine is at work on {ref}. Let it finish."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()

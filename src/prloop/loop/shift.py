@@ -1,0 +1,121 @@
+"""Agents at work in one clone: set-up, each agent in turn, and verify."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from prloop.guards import redact
+from prloop.loop import agents, claims
+from prloop.loop.answers_file import BrokenAnswers, Said, read_fixes, read_verdict
+from prloop.loop.runner import Runner
+from prloop.loop.sentry import Sentry
+from prloop.loop.workspace import Workspace
+from prloop.model.qa import QaReport
+from prloop.model.settings import AgentSettings, Settings
+from prloop.phrases import listed
+from prloop.reports.brief import Brief, agent_items
+from prloop.reports.role_briefs import retry_brief
+
+
+class Failed(Exception):
+    """The first line says what failed. Any others are its output."""
+
+    @classmethod
+    def of(cls, what: str, ended: agents.Exit) -> "Failed":
+        return cls(redact(f"{what} {ended.summary}\n{ended.tail}"))
+
+
+@dataclass(frozen=True)
+class Task:
+    agent: AgentSettings
+    brief: Brief
+
+
+@dataclass
+class Shift:
+    space: Workspace
+    settings: Settings
+    runner: Runner
+    sentry: Sentry
+    said: dict[str, Said] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)
+
+    def set_up(self) -> None:
+        if (command := self.settings.loop.setup) and not (ended := self._command(command)).ok:
+            raise Failed.of("set-up", ended)
+
+    def fix(self, tasks: Sequence[Task]) -> None:
+        for task in tasks:
+            self._fix(task, task.brief.text)
+        if failure := self._verify():
+            self.runner.say("Verify failed, so the agent gets its output and one more try")
+            last = tasks[-1]
+            self._fix(last, retry_brief(last.brief.text, redact(failure.tail)))
+            if failure := self._verify():
+                raise Failed.of("verify", failure)
+
+    def tidy(self, agent: AgentSettings, brief: str) -> None:
+        ended = self._edit(agent, brief)
+        # Some formatters exit 1 to say that they changed something.
+        if ended.how == "exited" and not ended.ok and self.space.changes():
+            ended = self._edit(agent, brief)
+        if not ended.ok:
+            raise Failed.of("the quality run", ended)
+        if failure := self._verify():
+            self._edit(agent, retry_brief(brief, redact(failure.tail)))
+            if failure := self._verify():
+                raise Failed.of("verify", failure)
+
+    def test(self, agent: AgentSettings, brief: str) -> QaReport:
+        ended = self._agent(agent, brief, [])
+        try:
+            return read_verdict(self.space.site.answers)
+        except BrokenAnswers as error:
+            raise Failed(f"the agent {ended.summary} and {error}") from error
+
+    def _fix(self, task: Task, text: str) -> None:
+        """A second try finds its first answers in place, and need only correct them."""
+        site = self.space.site
+        given = {item.id for item in task.brief.items}
+        if not given & self.said.keys():
+            site.answers.unlink(missing_ok=True)
+        with self.space.taking_changes():
+            ended = self._agent(task.agent, text, agent_items(task.brief))
+        try:
+            said = read_fixes(site.answers, site.clone)
+        except BrokenAnswers as error:
+            raise Failed(f"the agent {ended.summary} and {error}") from error
+        self.said |= {item_id: answer for item_id, answer in said.items() if item_id in given}
+
+    def _edit(self, agent: AgentSettings, brief: str) -> agents.Exit:
+        with self.space.taking_changes():
+            return self._agent(agent, brief, [])
+
+    def _agent(self, agent: AgentSettings, brief: str, items: object) -> agents.Exit:
+        site = self.space.site
+        for path, text in ((site.brief, brief), (site.items, json.dumps(items, indent=1))):
+            path.unlink(missing_ok=True)  # an earlier agent may have left a link here
+            path.write_text(text, encoding="utf-8")
+        ended = agents.run_agent(agent, self.settings, site, self.sentry.cancel, self.runner.echo)
+        self.sentry.check()
+        if ended.how == "timed_out":
+            raise Failed(f"the agent {ended.summary}")
+        return ended
+
+    def _verify(self) -> agents.Exit | None:
+        """Leaves stray files out, and gives the failure of what remains, if it fails."""
+        diff = self.space.changes()
+        if strays := claims.strays(self.said, diff):
+            self.runner.say(f"Left out, as no answer names them: {listed(strays)}")
+            self.left_out += strays
+            self.space.drop(strays)
+        if not (command := self.settings.loop.verify) or len(diff) == len(strays):
+            return None
+        ended = self._command(command)
+        return None if ended.ok else ended
+
+    def _command(self, command: Sequence[str]) -> agents.Exit:
+        site, cancel = self.space.site, self.sentry.cancel
+        ended = agents.run_command(command, self.settings, site, cancel, self.runner.echo)
+        self.sentry.check()
+        return ended

@@ -1,0 +1,73 @@
+"""What the loop can do next."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum, auto
+
+from prloop.model.reading import Progress
+from prloop.model.record import Ending, LoopRecord, Role
+from prloop.model.worklist import Item
+
+
+@dataclass(frozen=True)
+class Work:
+    role: Role
+    items: tuple[Item, ...] = ()
+    attempt: int = 1
+
+
+@dataclass(frozen=True)
+class Publish:
+    """Finish the last round, whose runner died between recording its commit and answering."""
+
+
+@dataclass(frozen=True)
+class RerunChecks:
+    checks: tuple[Item, ...]
+
+
+@dataclass(frozen=True)
+class AskReviewer:
+    reviewer: Progress
+
+
+@dataclass(frozen=True)
+class Wait:
+    why: str
+    until: datetime  # look again by then, even if nothing changes
+    blind: bool = False  # GitHub could not be read whole
+    cooling: bool = False  # there is work, once the burst of comments is over
+
+
+@dataclass(frozen=True)
+class End:
+    why: str
+    ending: Ending | None = None  # set when the loop stops for a person
+    paused: bool = False
+
+    @property
+    def needs_person(self) -> bool:
+        return self.paused or self.ending is not None
+
+
+Step = Work | Publish | RerunChecks | AskReviewer | Wait | End
+
+
+class Stage(Enum):
+    """Which of the loop's labels the pull request should carry."""
+
+    NEEDS_FIXES = auto()
+    FIXING = auto()
+    QUALITY = auto()
+    QA = auto()
+    APPROVED = auto()
+    FAILED = auto()
+    IDLE = auto()
+    HANDS_OFF = auto()  # leave the labels as they are, but for a claim to be at work
+
+
+@dataclass(frozen=True)
+class Plan:
+    step: Step
+    record: LoopRecord  # as it should be stored
+    stage: Stage
