@@ -1,9 +1,10 @@
 """prloop's public functions. Reading and judging are apart, so a saved snapshot can be judged."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from prloop.model.snapshot import Snapshot
-from prloop.model.worklist import Evaluation
+from prloop.model.worklist import Evaluation, Item
 from prloop.read import evaluate as _evaluate
 from prloop.read.assemble import read_snapshot
 from prloop.read.locate import locate
@@ -12,14 +13,24 @@ from prloop.read.saved import dump_snapshot, load_snapshot
 from prloop.read.watch import wait_for_verdict
 from prloop.settings import Config, load_config
 
+if TYPE_CHECKING:
+    from prloop.answer import Receipt
+
 __all__ = [
     "Config",
+    "RemotePull",
+    "allow",
     "connect",
+    "decline",
     "dump_snapshot",
     "evaluate",
     "load_config",
     "load_snapshot",
+    "pause",
     "read",
+    "reply",
+    "resolve",
+    "resume",
     "wait",
 ]
 
@@ -63,3 +74,71 @@ def wait(
     """
     pull = connect(pr, repo=repo, config=config)
     return wait_for_verdict(pull, timeout, interval or DEFAULT_INTERVAL, on_wait)
+
+
+def reply(
+    pull: RemotePull, items: Sequence[str | Item], message: str, *, dry_run: bool = False
+) -> list["Receipt"]:
+    """Replies to items. Like every write here, it is safe to repeat.
+
+    An item is named by its id, or given whole. Given whole, it is answered as it then stood: if
+    its reviewer has said more since, it stays open.
+    """
+    from prloop import orders
+
+    return orders.answer(pull, items, "replied", message, dry_run=dry_run)
+
+
+def resolve(
+    pull: RemotePull,
+    items: Sequence[str | Item],
+    message: str = "",
+    *,
+    commit: str | None = None,
+    dry_run: bool = False,
+) -> list["Receipt"]:
+    """Resolves items. With `commit`, which must be on the pull request, it says "Fixed in"."""
+    from prloop import orders
+
+    return orders.answer(pull, items, "resolved", message, commit=commit, dry_run=dry_run)
+
+
+def decline(
+    pull: RemotePull,
+    items: Sequence[str | Item],
+    message: str = "",
+    *,
+    reason: str | None = None,
+    dry_run: bool = False,
+) -> list["Receipt"]:
+    """Says that items will not be acted on."""
+    from prloop import orders
+
+    return orders.answer(pull, items, "declined", message, reason=reason, dry_run=dry_run)
+
+
+def allow(
+    pull: RemotePull,
+    items: Sequence[str | Item] = (),
+    *,
+    authors: Sequence[str] = (),
+    commit: str | None = None,
+    dry_run: bool = False,
+) -> list["Receipt"]:
+    """Admits outsiders' text as it stands, whole authors, or a head commit."""
+    from prloop import orders
+
+    return orders.allow(pull, items, authors, commit, dry_run=dry_run)
+
+
+def pause(pull: RemotePull) -> None:
+    """Stops the loop, wherever it runs, by adding the `skip-automation` label."""
+    from prloop import orders
+
+    orders.set_paused(pull, True)
+
+
+def resume(pull: RemotePull) -> None:
+    from prloop import orders
+
+    orders.set_paused(pull, False)
