@@ -1,14 +1,15 @@
 """From settings to a running command: its arguments, its environment and its wrapper."""
 
 import os
-import re
 import shutil
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from prloop.loop.agents import bubblewrap
 from prloop.loop.agents.catalog import preset_for
 from prloop.loop.agents.environment import allowed, search_path, secrets_in
+from prloop.loop.agents.placeholders import fill, from_home
 from prloop.loop.agents.process import supervise
 from prloop.loop.agents.site import Exit, Site
 from prloop.loop.agents.transcript import Transcript
@@ -17,11 +18,23 @@ from prloop.model.settings import AgentSettings, Preset, Settings
 
 Echo = Callable[[str], None]
 
+_SITE_VARIABLES = {
+    "PRLOOP_BRIEF": "{brief}",
+    "PRLOOP_ITEMS": "{items}",
+    "PRLOOP_ANSWERS": "{answers}",
+    "PWD": "{clone}",
+}
+_AGENT_LITTER = ".aider.tags.cache.v*"  # aider has no flag to keep it out of the working tree
+
 
 def run_agent(
     agent: AgentSettings, settings: Settings, site: Site, stop: threading.Event, echo: Echo
 ) -> Exit:
-    return _run(preset_for(agent, settings), site.brief, agent.timeout, settings, site, stop, echo)
+    before = set(site.clone.glob(_AGENT_LITTER))
+    ended = _run(preset_for(agent, settings), site.brief, agent.timeout, settings, site, stop, echo)
+    for litter in set(site.clone.glob(_AGENT_LITTER)) - before:
+        shutil.rmtree(litter, ignore_errors=True)
+    return ended
 
 
 def run_command(
@@ -44,14 +57,14 @@ def check(agent: AgentSettings, settings: Settings) -> None:
     assert preset.command
     _require(preset.command[0], path, "The agent's program", "set another agent in your config")
     if wrapper:
-        raise BadInput("The bubblewrap wrapper is not available. Remove loop.wrapper.")
+        bubblewrap.check()
 
 
 def _require(program: str, path: str, what: str, otherwise: str) -> None:
-    program = _from_home(program)
+    program = from_home(program)
     if shutil.which(program, path=path):
         return
-    if re.match(r"[^/]*\s", program) or (" " in program and not Path(program).exists()):
+    if " " in program and not Path(program).exists():
         raise BadInput(
             f"{what} {program!r} was not found. No shell reads a command, so give each word "
             'apart: ["my-agent", "--flag"].'
@@ -74,21 +87,19 @@ def _run(
     stop: threading.Event,
     echo: Echo,
 ) -> Exit:
-    places = _places(site)
     patterns = (*settings.loop.env, *(preset.env or ()))
-    env = {
-        **allowed(os.environ, patterns, own_secrets=[settings.llm.key_variable]),
-        **{name: _fill(value, places) for name, value in (preset.set_env or {}).items()},
-        **{f"PRLOOP_{name.upper()}": places[name] for name in ("brief", "items", "answers")},
-        "PWD": places["clone"],
-    }
-    command = [_fill(word, places) for word in preset.command or ()]
-    if isinstance(settings.loop.wrapper, tuple):
-        command = [*(_fill(word, places) for word in settings.loop.wrapper), *command]
+    own = {**(preset.set_env or {}), **_SITE_VARIABLES}
+    env = allowed(os.environ, patterns, own_secrets=[settings.llm.key_variable])
+    env |= {name: fill(value, site) for name, value in own.items()}
+    command = [fill(word, site) for word in preset.command or ()]
+    if settings.loop.wrapper == "bubblewrap":
+        wrapper = bubblewrap.prefix(command, preset.keep or (), env, site)
+    else:
+        wrapper = [fill(word, site) for word in settings.loop.wrapper or ()]
     site.log.parent.mkdir(parents=True, exist_ok=True)
     with site.log.open("a", encoding="utf-8") as log:
         return supervise(
-            command,
+            [*wrapper, *command],
             env=env,
             stdin=stdin,
             seconds=seconds,
@@ -96,20 +107,3 @@ def _run(
             stop=stop,
             transcript=Transcript(log, echo, secrets_in(env)),
         )
-
-
-def _places(site: Site) -> dict[str, str]:
-    """Paths are all that a placeholder can stand for, so feedback never reaches an argument."""
-    names = ("clone", "exchange", "brief", "items", "answers")
-    return {name: str(getattr(site, name).absolute()) for name in names}
-
-
-def _fill(word: str, places: Mapping[str, str]) -> str:
-    """`${brief}` belongs to a shell, and `{print}` to awk: both stay as they are."""
-    return re.sub(
-        r"(?<!\$)\{(\w+)}", lambda found: places.get(found[1], found[0]), _from_home(word)
-    )
-
-
-def _from_home(word: str) -> str:
-    return f"{Path.home()}{word[1:]}" if word.startswith("~/") else word

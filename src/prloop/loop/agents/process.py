@@ -55,7 +55,7 @@ def supervise(
             assert supervisor.stdout
             try:
                 theirs.close()
-                report = _follow(ours, supervisor.stdout.fileno(), stop, transcript)
+                report = _follow(supervisor, ours, stop, transcript)
             finally:
                 ours.close()
                 supervisor.stdout.close()
@@ -80,14 +80,19 @@ def _take(lock: BinaryIO, stop: threading.Event, seconds: float) -> bool:
 
 
 def _follow(
-    channel: socket.socket, output: int, stop: threading.Event, transcript: Transcript
+    supervisor: subprocess.Popen[bytes],
+    channel: socket.socket,
+    stop: threading.Event,
+    transcript: Transcript,
 ) -> dict[str, str]:
     """Copies output until the supervisor ends, and gives its report."""
-    report = b""
+    assert supervisor.stdout
+    output, report = supervisor.stdout.fileno(), b""
     with selectors.DefaultSelector() as selector:
         selector.register(channel, selectors.EVENT_READ)
         selector.register(output, selectors.EVENT_READ)
         while True:
+            supervisor.send_signal(signal.SIGCONT)  # suspended, it would keep no deadline
             if stop.is_set():
                 with suppress(OSError):
                     channel.shutdown(socket.SHUT_WR)

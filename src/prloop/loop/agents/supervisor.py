@@ -8,7 +8,8 @@ The channel is told the command's pid, then, once the tree is gone, how the comm
 This is a script that starts for every command, so it imports little, and nothing of prloop's.
 """
 
-# ruff: noqa: PTH (pathlib is slow to import)
+# pathlib is slow to import.
+# ruff: noqa: PTH123, PTH208
 
 import errno
 import os
@@ -28,8 +29,8 @@ def main() -> None:
     os.set_inheritable(int(channel), False)
     _adopt_orphans()
     signals = _signals_as_bytes()
-    os.chdir(folder)
     try:
+        os.chdir(folder)
         # A group of its own, so that the command's `kill 0` spares the supervisor.
         leader = os.posix_spawnp(
             command[0], command, os.environ, setpgroup=0, setsigdef=(signal.SIGPIPE, signal.SIGXFSZ)
