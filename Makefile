@@ -1,19 +1,27 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-tools test-all lint
+.PHONY: demo practice test test-live test-tools test-all lint
 
 # `make demo PR=<url>` lists a real pull request instead of the bundled one.
 demo: $(BIN)/prloop
 	@$(BIN)/prloop $(if $(PR),list '$(PR)',demo)
 
-test: .venv/dev .tools/schema | needs-git
-	$(BIN)/pytest -n auto -m "not tools"
+practice: .venv/dev .tools/schema | needs-git
+	@$(BIN)/python -m sandbox.practice
 
-test-tools: .venv/dev .tools/schema .tools/programs | needs-git
+test: .venv/dev .tools/schema .tools/webhooks .tools/openapi | needs-git
+	$(BIN)/pytest -n auto -m "not tools and not live"
+
+test-tools: .venv/dev .tools/schema .tools/programs .tools/mini | needs-git
 	$(BIN)/pytest -n auto -m tools
 
 test-all: test test-tools
+
+# Reads one real pull request, and writes nothing: `GH_TOKEN=... make test-live PR=<url>`.
+test-live: export PRLOOP_LIVE_PR = $(PR)
+test-live: .venv/dev
+	$(BIN)/pytest -m live tests/read/test_live.py
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -38,10 +46,30 @@ $(BIN)/prloop: pyproject.toml | needs-$(PYTHON)
 	cd $@.partial && tar -xzf *.tgz --strip-components=1 package/schema.json
 	mv $@.partial $@
 
+.tools/openapi: | needs-npm
+	mkdir -p $@.partial
+	cd $@.partial && npm pack --silent @octokit/openapi@24.0.0
+	cd $@.partial && tar -xzf *.tgz --strip-components=2 package/generated/api.github.com.json
+	rm $@.partial/*.tgz
+	mv $@.partial $@
+
+.tools/webhooks: | needs-npm
+	mkdir -p $@.partial
+	cd $@.partial && npm pack --silent @octokit/webhooks-examples@7.6.1
+	cd $@.partial && tar -xzf *.tgz --strip-components=2 package/api.github.com/index.json
+	mv $@.partial $@
+
 .tools/programs: tests/programs.txt | needs-micromamba
 	rm -rf $@
 	micromamba create --yes --quiet --root-prefix $(CURDIR)/.tools/mamba --prefix $(CURDIR)/$@ \
 		--override-channels --channel conda-forge --file $< || { rm -rf $@; exit 1; }
+	@touch $@
+
+# Without dependencies, since the pins leave out two large ones that only its benchmarks use.
+.tools/mini: tests/agents/mini.txt | needs-$(PYTHON)
+	rm -rf $@
+	$(PYTHON) -m venv $@
+	$@/bin/pip install --quiet --no-deps --requirement $< || { rm -rf $@; exit 1; }
 	@touch $@
 
 needs-%:

@@ -64,6 +64,7 @@ def test_a_mention_is_not_critical(text):
         ("Close the file, here and below.", [("a.py", 3)], "single_file"),
         ("Close the file.", [("a.py", 3), ("a.py", 90)], "single_file"),
         ("Close the file.", [("a.py", 3), ("b.py", 3)], "cross_cutting"),
+        ("Please add a docstring.", [], "local"),
         ("Rename it and update all callers.", [("a.py", 3)], "cross_cutting"),
         ("This needs a different approach.", [("a.py", 3)], "complex"),
     ],

@@ -9,9 +9,9 @@ from prloop.github.errors import RateLimited
 
 PATIENCE = timedelta(seconds=10)  # a longer wait is the caller's decision
 _UNSTATED_WAIT = timedelta(seconds=60)
-# GitHub allows 80 creations a minute: a burst of 20, then one a second.
-_WRITE_BURST = timedelta(seconds=20)
-_WRITE_SPACING = timedelta(seconds=1)
+# GitHub allows 80 creations a minute: a burst of 40, then 40 more, evenly spaced.
+_WRITE_SPACING = timedelta(seconds=1.5)
+_WRITE_BURST = 40 * _WRITE_SPACING
 
 
 class Limits:

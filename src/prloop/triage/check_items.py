@@ -42,7 +42,7 @@ def item(case: Case, judged: JudgedCheck) -> Item:
     place = next(iter(places), None)
     cause = _cause(check, notes, diagnosis) if failed else ""
     category, why_category = _category(check, diagnosis)
-    complexity, why_complexity = _complexity(places)
+    complexity, why_complexity = _complexity(places, diagnosis)
     route = {Category.STYLE: Route.FIXER, Category.DOCS: Route.DOC_WRITER}.get(
         category, Route.CODE_IMPLEMENTER
     )
@@ -154,7 +154,10 @@ def _category(check: Check, diagnosis: Diagnosis | None) -> tuple[Category, str]
     return Category.BUILD, "nothing shows it to be more than a failed build"
 
 
-def _complexity(places: list[Location]) -> tuple[Complexity, str]:
+def _complexity(places: list[Location], diagnosis: Diagnosis | None) -> tuple[Complexity, str]:
+    if diagnosis and diagnosis.tests:
+        # A traceback passes through many files, and any number of tests can share one fault.
+        return Complexity.LOCAL, "failed tests do not show how far the fix reaches"
     files = {place.path for place in places}
     if len(files) > 1:
         return Complexity.CROSS_CUTTING, f"it fails in {len(files)} files"

@@ -59,4 +59,4 @@ def complexity(
         return Complexity.SINGLE_FILE, "it names one file"
     if named:
         return Complexity.CROSS_CUTTING, f"it names {len(named)} files"
-    return Complexity.CROSS_CUTTING, "it names no file, so any may need to change"
+    return Complexity.LOCAL, "nothing says that it reaches past one place"
