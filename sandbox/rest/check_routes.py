@@ -62,7 +62,7 @@ def combined_status(call: Call) -> Json:
     states = {status.state for status in commit.statuses}
     passed = "success" if states == {"success"} else "pending"  # pending, too, when there are none
     url = f"{shapes.repo_api(call.repo)}/commits/{commit.sha}"
-    return _counted(call, "statuses", commit.statuses, check_shapes.status) | {
+    return _counted(call, "statuses", commit.statuses, check_shapes.simple_status) | {
         "state": "failure" if states & {"error", "failure"} else passed,
         "sha": commit.sha,
         "repository": shapes.repository(call.repo),

@@ -134,6 +134,10 @@ def workflow_run(suite: Suite) -> Json:
     }
 
 
+def simple_status(report: Status) -> Json:
+    return {key: value for key, value in status(report).items() if key != "creator"}
+
+
 def status(status: Status) -> Json:
     repo = status.commit.repo
     return {

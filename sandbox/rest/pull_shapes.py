@@ -81,6 +81,8 @@ def listed_pull(pull: Pull) -> Json:
 
 def whole_pull(pull: Pull) -> Json:
     mergeable, mergeable_state = MERGEABLE[pull.mergeable]
+    if mergeable and not pull.head_commit.is_green:
+        mergeable_state = "unstable"
     return listed_pull(pull) | {
         "merged": pull.state == "MERGED",
         "merged_by": None,

@@ -203,6 +203,13 @@ class Commit:
         suites = [suite for suite in self.suites if suite.event != "workflow_dispatch"]
         return [*(run for suite in suites for run in suite.runs), *self.statuses]
 
+    @property
+    def is_green(self) -> bool:
+        """As the merge box has it, where only the last run of each name counts."""
+        runs = {(s.app.slug, s.workflow, r.name): r for s in self.suites for r in s.latest_runs}
+        results = [run.conclusion for run in runs.values()] + [s.state for s in self.statuses]
+        return all(result in PASSING for result in results)
+
     def suite(
         self,
         result: str | None = None,

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from fnmatch import fnmatchcase
+from itertools import starmap
 
 from prloop import reviewers
-from prloop.model.checks import JudgedCheck, Outcome
+from prloop.ci.checks import pushed_at
+from prloop.model.checks import Check, Outcome
 from prloop.model.labels import Kind, State
+from prloop.model.record import Ending
 from prloop.model.settings import GateSettings, Settings
 from prloop.model.snapshot import Snapshot
 from prloop.model.worklist import Cause, Item, Reason, Verdict, Worklist
@@ -18,14 +22,13 @@ def decide(snapshot: Snapshot, worklist: Worklist, settings: Settings) -> tuple[
     if not worklist.pr.head:
         return unread
     holding = (
-        *unread,
-        *_stopped(worklist),
         *_work(worklist, settings.gate),
         *_for_a_person(worklist, settings.gate),
         *_checks_awaited(snapshot, worklist, settings.gate),
         *_people_awaited(snapshot, worklist, settings),
     )
-    return holding or tuple(_evidence(worklist, settings))
+    reasons = (*unread, *_stopped(worklist, bool(holding)), *holding)
+    return reasons or tuple(_evidence(worklist, settings))
 
 
 def is_work(item: Item, gate: GateSettings) -> bool:
@@ -64,9 +67,10 @@ def _unread(worklist: Worklist) -> Iterator[Reason]:
         yield Reason(Cause.UNREAD_SOURCE, Verdict.UNKNOWN, f"{what} could not be read: {reason}")
 
 
-def _stopped(worklist: Worklist) -> Iterator[Reason]:
+def _stopped(worklist: Worklist, anything_left: bool) -> Iterator[Reason]:
+    """A stop that only handed the rest to a person ends when that person has done it."""
     stop = worklist.memory.loop and worklist.memory.loop.stop
-    if stop and stop.head == worklist.pr.head:
+    if stop and stop.head == worklist.pr.head and (anything_left or stop.cause != Ending.PERSON):
         yield Reason(Cause.LOOP_STOPPED, Verdict.NEEDS_PERSON, f"the loop stopped: {stop.detail}")
 
 
@@ -108,25 +112,36 @@ def _checks_awaited(snapshot: Snapshot, worklist: Worklist, gate: GateSettings) 
     if missing := worklist.missing_checks:
         text = f"{counted(missing, 'required check')} not reported: {listed(missing)}"
         yield Reason(Cause.CHECK_MISSING, Verdict.WAITING, text)
-    if not any(map(_is_ci, worklist.checks)) and (why := _ci_is_expected(snapshot, worklist, gate)):
+    if why := _ci_is_overdue(snapshot, worklist, gate):
         yield Reason(Cause.NO_CHECKS, Verdict.WAITING, f"no CI has started on the head, {why}")
 
 
-def _is_ci(judged: JudgedCheck) -> bool:
-    """A reviewer's status is often there before CI is queued, and says nothing of the tests."""
-    of_a_reviewer = any(app.owns(judged.check) for app in reviewers.KNOWN)
-    return judged.outcome is not Outcome.IGNORED and not of_a_reviewer
-
-
-def _ci_is_expected(snapshot: Snapshot, worklist: Worklist, gate: GateSettings) -> str | None:
-    pr = worklist.pr
-    if pr.head_at and snapshot.fetched_at - pr.head_at < timedelta(seconds=gate.fresh):
-        return "which was only just pushed"
-    if worklist.checks:
+def _ci_is_overdue(snapshot: Snapshot, worklist: Worklist, gate: GateSettings) -> str | None:
+    """A reviewer's status comes whether or not CI does, and says nothing of the tests."""
+    ignored = {each.check.name for each in worklist.checks if each.outcome is Outcome.IGNORED}
+    heeded = [each.check for each in worklist.checks if each.outcome is not Outcome.IGNORED]
+    if not all(map(_is_a_reviewers, heeded)):
         return None
-    if any(commit.has_checks for commit in snapshot.commits):
-        return "though an earlier commit has checks"
-    return f"though {pr.base_branch} has checks" if snapshot.base_checks else None
+
+    def is_ci(app: str, name: str) -> bool:
+        return not (
+            name in ignored
+            or any(fnmatchcase(name, pattern) for pattern in gate.ignore_checks)
+            or _is_a_reviewers(Check(id=None, name=name, app=app, status="completed"))
+        )
+
+    if snapshot.fetched_at - pushed_at(snapshot) < timedelta(seconds=gate.fresh):
+        return "which was only just pushed"
+    for commit in snapshot.commits:
+        unseen = commit.has_checks and not commit.reported
+        if commit.sha != worklist.pr.head and (unseen or any(starmap(is_ci, commit.reported))):
+            return "though an earlier commit has checks"
+    on_base = any(is_ci(check.app, check.name) for check in snapshot.base_checks)
+    return f"though {worklist.pr.base_branch} has checks" if on_base else None
+
+
+def _is_a_reviewers(check: Check) -> bool:
+    return any(reviewer.owns(check) for reviewer in reviewers.KNOWN)
 
 
 def _people_awaited(snapshot: Snapshot, worklist: Worklist, settings: Settings) -> Iterator[Reason]:
@@ -154,7 +169,9 @@ def _approval_lacking(snapshot: Snapshot, worklist: Worklist) -> str | None:
         return f"changes are still requested by {listed(against)}"
     if decision == "CHANGES_REQUESTED":
         return "changes are still requested"
-    short = decision is None and len(worklist.approvers) < snapshot.required_approvals
+    # GitHub counts only those who may push, whomever else the settings trust.
+    counting = [login for login in worklist.approvers if snapshot.writers.get(login.lower(), True)]
+    short = decision is None and len(counting) < snapshot.required_approvals
     return "a required approval is missing" if short or decision == "REVIEW_REQUIRED" else None
 
 

@@ -41,7 +41,7 @@ def read(body: str) -> Mark | None:
     try:
         payload = zlib.decompressobj().decompress(base64.b64decode(match[2]), MAX_PAYLOAD_BYTES)
         mark: Mark = msgspec.json.decode(payload, type=Mark)
-    except (binascii.Error, zlib.error, ValueError) as error:
+    except (binascii.Error, zlib.error, msgspec.DecodeError, ValueError) as error:
         raise BrokenMarker from error
     return mark
 

@@ -130,6 +130,7 @@ def _explain(message: str) -> str:
     expected = _type_at(place)
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
         keys = [field.name for field in getattr(expected, "fields", ())]
+        keys += [] if place else ["repo"]
         near = difflib.get_close_matches(unknown[1], keys, n=1)
         hint = f"Did you mean {near[0]!r}?" if near else f"The keys are: {', '.join(keys)}."
         return f"unknown key {unknown[1]!r}{f' in [{place}]' if place else ''}. {hint}"

@@ -2,24 +2,35 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from fnmatch import fnmatchcase
 
-from prloop.model.checks import ACTIONS_APP, Check, JudgedCheck, Outcome, RequiredCheck, Suite
+from prloop.model.checks import (
+    ACTIONS_APP,
+    UNKNOWN_APP,
+    Check,
+    JudgedCheck,
+    Outcome,
+    RequiredCheck,
+    Suite,
+)
 from prloop.model.snapshot import Snapshot
+
+PASSING = ("success", "neutral", "skipped")
 
 
 def judge(snapshot: Snapshot, ignore: Sequence[str] = ()) -> tuple[JudgedCheck, ...]:
     """Every check of the head, and every workflow run that no job speaks for."""
     failing_on_base = {
         identity(judged.check)
-        for judged in _judge(snapshot.base_checks, (), ())
+        for judged in judge_commit(snapshot.base_checks)
         if judged.outcome is Outcome.FAILED and judged.check.conclusion != "cancelled"
     }
     return tuple(
         JudgedCheck(judged.check, judged.outcome, judged.why, fails_on_base=True)
         if judged.outcome is Outcome.FAILED and identity(judged.check) in failing_on_base
         else judged
-        for judged in _judge(snapshot.checks, snapshot.suites, ignore)
+        for judged in judge_commit(snapshot.checks, snapshot.suites, ignore)
     )
 
 
@@ -43,17 +54,22 @@ def identity(check: Check) -> str:
     return f"{owner}/{check.name}"
 
 
+def pushed_at(snapshot: Snapshot) -> datetime:
+    """A commit's own date can be far older than its push, which is when suites are opened."""
+    opened = sorted(suite.created_at for suite in snapshot.suites if suite.created_at)
+    return max([snapshot.pr.head_at or snapshot.fetched_at, *opened[:1]])
+
+
 def _satisfies(check: Check, need: RequiredCheck) -> bool:
     from_its_app = None in (need.app_id, check.app_id) or need.app_id == check.app_id
     return check.name == need.name and from_its_app
 
 
-def _judge(
-    checks: Sequence[Check], suites: Sequence[Suite], ignore: Sequence[str]
+def judge_commit(
+    checks: Sequence[Check], suites: Sequence[Suite] = (), ignore: Sequence[str] = ()
 ) -> list[JudgedCheck]:
     known = {suite.id: suite for suite in (*(c.suite for c in checks if c.suite), *suites)}
     current = _current_runs(known.values())
-    checks = [*checks, *_stand_ins(current, checks)]
     current_ids = {suite.id for suite in current}
     namesakes = defaultdict(list)
     for check in checks:
@@ -69,7 +85,9 @@ def _judge(
             return JudgedCheck(check, Outcome.IGNORED, "gate.ignore_checks names it")
         return JudgedCheck(check, *_outcome(check))
 
-    return _with_siblings([alone(check) for check in checks])
+    judged = [alone(check) for check in checks]
+    jobs = [each.check for each in judged if each.outcome is not Outcome.SUPERSEDED]
+    return _with_siblings([*judged, *map(alone, _stand_ins(current, jobs))])
 
 
 def _current_runs(suites: Iterable[Suite]) -> list[Suite]:
@@ -81,12 +99,13 @@ def _current_runs(suites: Iterable[Suite]) -> list[Suite]:
     return list(newest.values())
 
 
-def _stand_ins(runs: Sequence[Suite], checks: Sequence[Check]) -> Iterable[Check]:
-    """A run that is queued, awaits approval or failed to start has no job to show it."""
-    with_jobs = {check.suite.id for check in checks if check.suite}
-    busy = {check.suite.id for check in checks if check.suite and check.status != "completed"}
+def _stand_ins(runs: Sequence[Suite], jobs: Sequence[Check]) -> Iterable[Check]:
+    """A run can be queued, await approval or fail without any job to show it."""
+    shown = {(job.suite.id, _standing(job)) for job in jobs if job.suite}
+    with_jobs = {suite for suite, _ in shown}
     for run in runs:
-        if run.id not in (with_jobs if run.status == "completed" else busy):
+        standing = _standing(run)
+        if not (run.id in with_jobs if standing == "passed" else (run.id, standing) in shown):
             yield Check(
                 id=None,
                 name=run.workflow or "workflow",
@@ -99,12 +118,19 @@ def _stand_ins(runs: Sequence[Suite], checks: Sequence[Check]) -> Iterable[Check
             )
 
 
+def _standing(run: Check | Suite) -> str:
+    if run.status != "completed":
+        return "unfinished"
+    return "passed" if run.conclusion in PASSING else "failed"
+
+
 def _replaces(later: Check, earlier: Check) -> bool:
     if later.id is None or earlier.id is None or later.id <= earlier.id:
         return False
+    same_suite = (later.suite and later.suite.id) == (earlier.suite and earlier.suite.id)
     if earlier.app != ACTIONS_APP:
-        return True
-    if later.suite != earlier.suite:
+        return same_suite or earlier.app != UNKNOWN_APP
+    if not same_suite:
         # Where the workflows are not shown, two of them may well name a job alike.
         return earlier.run_id is None and earlier.conclusion == "cancelled"
     # So may two legs of one matrix, but those run side by side.

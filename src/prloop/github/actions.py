@@ -6,16 +6,17 @@ from dataclasses import dataclass
 
 import urllib3
 
+from prloop.ci.checks import PASSING, judge_commit
 from prloop.github import decode
 from prloop.github.client import FULL_PAGE, GitHub, Json
 from prloop.github.errors import Denied, Unavailable
 from prloop.github.http import CONCURRENCY, open_pool
-from prloop.github.paging import MAX_ENTRIES, dig
-from prloop.model.checks import ACTIONS_APP, Check, Suite
+from prloop.github.paging import MAX_ENTRIES, dig, rest_list
+from prloop.model.checks import ACTIONS_APP, Check, Outcome, Suite
 from prloop.model.pull import GHOST, PullRequest
 from prloop.model.snapshot import Source
 
-_GREEN = ("success", "neutral", "skipped")
+_HARMLESS = (Outcome.PASSED, Outcome.SKIPPED, Outcome.SUPERSEDED)
 _FALLBACK = (
     "this token may not read Checks, so Actions jobs stand in, "
     "without annotations or other Apps' checks"
@@ -35,22 +36,23 @@ def read_checks(
 ) -> Checks:
     """Reads jobs and statuses. `total` and `state` are the rollup's, where GitHub showed them."""
     checks, suites = _of_commit(github, pr.repo, pr.head)
-    all_green = all(check.conclusion in _GREEN for check in checks)
-    base_checks = (
-        _of_commit(github, pr.repo, base)[0] if base and not (checks and all_green) else ()
-    )
+    green = all(each.outcome in _HARMLESS for each in judge_commit(checks, suites))
+    base_checks = _of_commit(github, pr.repo, base)[0] if base and not (suites and green) else ()
 
+    # The rollup leaves out dispatched runs, and its state also counts superseded ones.
+    rolled_up = [c for c in checks if not (c.suite and c.suite.event == "workflow_dispatch")]
+    unexplained = state not in (None, "SUCCESS") and all(c.conclusion in PASSING for c in rolled_up)
     runs = Source("read", _FALLBACK)
-    if total > len(checks):
-        runs = Source("partial", f"read {len(checks)} of {total}: {_FALLBACK}")
-    elif all_green and (state not in (None, "SUCCESS") or _is_unstable(github, pr)):
+    if total > len(rolled_up):
+        runs = Source("partial", f"read {len(rolled_up)} of {total}: {_FALLBACK}")
+    elif green and (unexplained or _is_unstable(github, pr)):
         runs = Source("partial", f"a check that cannot be seen has not passed: {_FALLBACK}")
     whole = dict.fromkeys(("check_suites", "statuses", "base_checks"), Source())
     return Checks(checks, suites, base_checks, {"check_runs": runs, **whole})
 
 
 def stream_log(github: GitHub, repo: str, job: int) -> Iterator[bytes]:
-    location = github.get(f"/repos/{repo}/actions/jobs/{job}/logs").headers.get("location")
+    location = github.link(f"/repos/{repo}/actions/jobs/{job}/logs")
     if not location:
         raise Unavailable("GitHub gave no link to the log")
     try:
@@ -76,11 +78,19 @@ def _of_commit(github: GitHub, repo: str, sha: str) -> tuple[tuple[Check, ...], 
         return [_job(job, suite) for job in _every(github, path, "jobs")]
 
     with ThreadPoolExecutor(CONCURRENCY) as pool:
-        statuses = pool.submit(_every, github, f"/repos/{repo}/commits/{sha}/status?", "statuses")
+        statuses = pool.submit(_statuses, github, repo, sha)
         runs = _every(github, f"/repos/{repo}/actions/runs?head_sha={sha}&", "workflow_runs")
         suites = tuple(map(_suite, runs))
         checks = [job for jobs in pool.map(jobs_of, suites) for job in jobs]
-        return (*checks, *map(_status, statuses.result())), suites
+        return (*checks, *statuses.result()), suites
+
+
+def _statuses(github: GitHub, repo: str, sha: str) -> list[Check]:
+    """From the whole history, newest first, since the combined status names no creator."""
+    latest: dict[str, Json] = {}
+    for status in rest_list(github, f"/repos/{repo}/commits/{sha}/statuses"):
+        latest.setdefault(status["context"].lower(), status)
+    return [_status(status) for status in latest.values()]
 
 
 def _every(github: GitHub, path: str, key: str) -> list[Json]:

@@ -20,6 +20,7 @@ FULL_PAGE = 100
 _SMALLER_PAGES = (50, 20, 5)
 _RETRY_PAUSES = (0.2, 0.6)
 _TIMED_OUT = (502, 504)
+_REFUSALS = ("FORBIDDEN", "NOT_FOUND", "INSUFFICIENT_SCOPES", "UNPROCESSABLE")
 _HEADERS = {
     "Accept": "application/vnd.github+json",
     "Accept-Encoding": "gzip",
@@ -45,6 +46,7 @@ class Result:
 
     data: Json
     errors: list[Json] = field(default_factory=list)
+    page_size: int = FULL_PAGE  # that GitHub could answer in time
 
 
 class _UnknownField(Denied):
@@ -85,12 +87,17 @@ class GitHub:
         headers = {"If-None-Match": etag} if etag else {}
         return self._retrying(lambda: self._send("GET", self.host.api_url + path, None, headers))
 
+    def link(self, path: str) -> str | None:
+        """Where a download is redirected to."""
+        url = self.host.api_url + path
+        return self._retrying(lambda: self._exchange("GET", url)).headers.get("location")
+
     def write(self, method: str, path: str, body: Json | None = None) -> Any:
         return self._send(method, self.host.api_url + path, body, write=True).body
 
     def _query_pages(self, name: str, text: str, variables: Json) -> Result:
-        sizes = iter(_SMALLER_PAGES)
-        variables = {**variables, "page": FULL_PAGE}
+        variables = {"page": FULL_PAGE, **variables}
+        sizes = (size for size in _SMALLER_PAGES if size < variables["page"])
 
         def attempt() -> Result:
             try:
@@ -124,7 +131,7 @@ class GitHub:
             raise _graphql_failure(errors)
         if not write and any(_is_too_heavy(error) for error in errors):
             raise Unavailable("GitHub found the query too heavy", 504)
-        return Result(body["data"], errors)
+        return Result(body["data"], errors, variables.get("page", FULL_PAGE))
 
     def _send(
         self,
@@ -135,6 +142,26 @@ class GitHub:
         *,
         write: bool = False,
     ) -> Response:
+        raw = self._exchange(method, url, body, headers, write=write)
+        if raw.status == 304 or (write and raw.status < 300 and not raw.data):
+            return Response(raw.status, raw.headers, None)
+        if raw.status >= 300:
+            # The token must not follow it, and a sign-in page is no answer.
+            raise Denied(f"{self.host.name} redirects the request; check its API's URL", raw.status)
+        try:
+            return Response(raw.status, raw.headers, msgspec.json.decode(raw.data))
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise Unavailable(f"{self.host.name} sent an answer that is not JSON") from error
+
+    def _exchange(
+        self,
+        method: str,
+        url: str,
+        body: Json | None = None,
+        headers: Mapping[str, str] | None = None,
+        *,
+        write: bool = False,
+    ) -> urllib3.BaseHTTPResponse:
         resource = "graphql" if url == self.host.graphql_url else "core"
         self.limits.wait_turn(resource, write=write)
         try:
@@ -151,11 +178,7 @@ class GitHub:
         self.limits.observe(resource, raw.headers)
         if raw.status >= 400:
             raise self._refusal(resource, raw)
-        try:
-            parsed = msgspec.json.decode(raw.data) if raw.data and raw.status < 300 else None
-        except msgspec.DecodeError as error:
-            raise Unavailable(f"{self.host.name} sent an answer that is not JSON") from error
-        return Response(raw.status, raw.headers, parsed)
+        return raw
 
     def _refusal(self, resource: str, raw: urllib3.BaseHTTPResponse) -> Exception:
         if raw.status >= 500:
@@ -205,9 +228,10 @@ def _is_too_heavy(error: Json) -> bool:
 def _graphql_failure(errors: list[Json]) -> GitHubError:
     first = errors[0] if errors else {}
     message = str(first.get("message", "the answer was empty"))
-    if (first.get("extensions") or {}).get("code") or "Cannot query field" in message:
+    codes = {(error.get("extensions") or {}).get("code") for error in errors}
+    if codes & {"undefinedField", "undefinedType"}:
         return _UnknownField(f"GitHub did not accept the query: {message}")
-    if first.get("type") in ("FORBIDDEN", "NOT_FOUND", "INSUFFICIENT_SCOPES", "UNPROCESSABLE"):
+    if any(codes) or first.get("type") in _REFUSALS:
         return Denied(f"GitHub refused: {message}")
     # A query that GitHub cut short says only "Something went wrong".
     return Unavailable(f"GitHub failed: {message}", 504)

@@ -5,7 +5,7 @@ from typing import Any
 
 from prloop.github.client import Json
 from prloop.github.paging import dig, nodes
-from prloop.model.checks import Annotation, Check, RequiredCheck, Suite
+from prloop.model.checks import ACTIONS_APP, UNKNOWN_APP, Annotation, Check, RequiredCheck, Suite
 from prloop.model.pull import (
     GHOST,
     Comment,
@@ -174,14 +174,26 @@ def label_events(pull: Json) -> tuple[LabelEvent, ...]:
 
 def commits(pull: Json) -> tuple[Commit, ...]:
     recent = [node["commit"] for node in nodes(pull, "recent")]
-    checked = {commit["oid"] for commit in recent if commit["statusCheckRollup"]}
+    rollups = {commit["oid"]: commit["statusCheckRollup"] for commit in recent}
     return tuple(
         Commit(
             sha=commit["oid"],
             committed_at=datetime.fromisoformat(commit["committedDate"]),
-            has_checks=commit["oid"] in checked,
+            has_checks=bool(rollups.get(commit["oid"])),
+            reported=_reported(rollups.get(commit["oid"])),
         )
         for commit in (node["commit"] for node in nodes(pull, "history"))
+    )
+
+
+def _reported(rollup: Json | None) -> tuple[tuple[str, str], ...]:
+    """Empty where one is hidden from this token, since that one may be CI."""
+    contexts = dig(rollup, "contexts", "nodes") or ()
+    if not all(contexts):
+        return ()
+    return tuple(
+        (dig(node, "checkSuite", "app", "slug") or login(node.get("creator")), node["name"])
+        for node in contexts
     )
 
 
@@ -198,7 +210,7 @@ def suite(node: Json) -> Suite:
     run = node["workflowRun"]
     return Suite(
         id=node["id"],
-        app=dig(node, "app", "slug") or "unknown",
+        app=dig(node, "app", "slug") or (ACTIONS_APP if run else UNKNOWN_APP),
         status=node["status"].lower(),
         conclusion=node["conclusion"] and node["conclusion"].lower(),
         url=node["url"],

@@ -31,9 +31,10 @@ _SOURCES_OF_FIELD = {
     "labels": ("labels",),
     "timelineItems": ("labels",),
     "policy": ("policy",),
-    "requestedReviewer": (),  # a team, which a token without read:org cannot see
     "reviewRequests": ("reviews",),
 }
+# No verdict needs these: a team, which takes read:org, and somebody else's private App.
+_DISPENSABLE = {"requestedReviewer", "app"}
 
 
 class Fetch:
@@ -48,10 +49,7 @@ class Fetch:
         self._forbidden: set[str] = set()
         self._rate_limit: RateLimited | None = None
         self._through_actions: actions.Checks | None = None
-        for error in errors:
-            path = error.get("path") or ()
-            field = next((name for name in _SOURCES_OF_FIELD if name in path), "")
-            self._note(error, _SOURCES_OF_FIELD.get(field, ("pull_request",)))
+        self._note_by_path(errors)
 
     @classmethod
     def start(cls, github: GitHub, ref: PullRef) -> "Fetch":
@@ -70,6 +68,15 @@ class Fetch:
     def torn(self) -> bool:
         """Whether the checks are of another commit than the head, as just after a push."""
         return decode.head_commit(self._pull).get("oid") not in (None, self._pull["headRefOid"])
+
+    def read_head(self) -> None:
+        """For a head that stays torn: the last commit in GitHub's list need not be the head."""
+        owner, name = self._pull["repository"]["nameWithOwner"].split("/")
+        oid = self._pull["headRefOid"]
+        result = self._github.query("HeadCommit", owner=owner, name=name, oid=oid)
+        self._note_by_path(result.errors)
+        if commit := dig(result.data, "repository", "head"):
+            self._pull["head"] = {"nodes": [{"commit": commit}]}
 
     def ask_for_rest(self, pool: Executor) -> list[Future[None]]:
         """Starts every follow-up that the first answer calls for. Each may raise HeadMoved."""
@@ -152,7 +159,15 @@ class Fetch:
             if isinstance(error, RateLimited):
                 self._rate_limit = error
 
+    def _note_by_path(self, errors: Sequence[Json]) -> None:
+        for error in errors:
+            path = error.get("path") or ()
+            field = next((name for name in _SOURCES_OF_FIELD if name in path), "")
+            self._note(error, _SOURCES_OF_FIELD.get(field, ("pull_request",)))
+
     def _note(self, error: Json, sources: Sequence[str]) -> None:
+        if _DISPENSABLE.intersection(error.get("path") or ()):
+            return
         self._problems.update(dict.fromkeys(sources, str(error.get("message"))))
         if error.get("type") == "FORBIDDEN":
             self._forbidden.update(sources)

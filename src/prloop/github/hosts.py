@@ -51,11 +51,16 @@ def token_for(host: str) -> str:
 
 
 def _token_variables(host: str) -> tuple[str, ...]:
-    """A host that only a pasted URL names gets no token from the environment."""
-    named = host in (_gh_host(), _actions_host())
-    enterprise = ENTERPRISE_TOKEN_VARIABLES if named and not _is_cloud(host) else ()
-    has_plain = host == _overridden_host() or (named and _is_cloud(host))
-    return enterprise + (TOKEN_VARIABLES if has_plain else ())
+    """Each variable is for one host. A host that only a pasted URL names gets none of them."""
+    named, actions = _gh_host(), _actions_host()
+    server = named if named and not _is_cloud(named) else actions
+    plain = named if _is_cloud(named) else _overridden_host()
+    meant_for = {
+        **dict.fromkeys(ENTERPRISE_TOKEN_VARIABLES, None if _is_cloud(server) else server),
+        "GH_TOKEN": plain,
+        "GITHUB_TOKEN": actions if os.environ.get("GITHUB_SERVER_URL") else plain,
+    }
+    return tuple(variable for variable, its_host in meant_for.items() if its_host == host)
 
 
 def _token_from_gh(host: str) -> str:

@@ -1,10 +1,13 @@
 """Connections that honour the usual proxy and certificate variables."""
 
 import os
-from urllib.parse import unquote
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import urllib3
+
+from prloop.model.errors import BadInput
 
 CONCURRENCY = 8
 _CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
@@ -12,17 +15,32 @@ _CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 
 def open_pool(url: str) -> urllib3.PoolManager:
     """A pool for the origin of `url`. It neither retries nor follows redirects."""
-    target = urllib3.util.parse_url(url)
-    authorities = next(filter(None, map(os.environ.get, _CA_VARIABLES)), None)
+    target = urlsplit(url)
+    authorities = _authorities() if target.scheme == "https" else None
     proxies = getproxies()
-    proxy = proxies.get(target.scheme or "https") or proxies.get("all")
-    if not proxy or proxy_bypass(target.netloc or ""):
+    proxy = proxies.get(target.scheme) or proxies.get("all")
+    if not proxy or proxy_bypass(target.netloc):
         return urllib3.PoolManager(maxsize=CONCURRENCY, retries=False, ca_certs=authorities)
-    via = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
-    return urllib3.ProxyManager(
-        via._replace(auth=None).url,
-        proxy_headers=urllib3.make_headers(proxy_basic_auth=via.auth and unquote(via.auth)),
-        maxsize=CONCURRENCY,
-        retries=False,
-        ca_certs=authorities,
-    )
+    try:
+        via = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
+        return urllib3.ProxyManager(
+            via._replace(auth=None).url,
+            proxy_headers=urllib3.make_headers(proxy_basic_auth=via.auth and unquote(via.auth)),
+            maxsize=CONCURRENCY,
+            retries=False,
+            ca_certs=authorities,
+        )
+    except ValueError:
+        # Its address is not repeated, since it may hold a password.
+        raise BadInput(
+            "The proxy is not an http:// or https:// address. Mend HTTPS_PROXY or ALL_PROXY."
+        ) from None
+
+
+def _authorities() -> str | None:
+    for variable in _CA_VARIABLES:
+        if path := os.environ.get(variable):
+            if not Path(path).is_file():
+                raise BadInput(f"{variable} names {path}, which is not a file. Mend or unset it.")
+            return path
+    return None

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from prloop.github.client import GitHub, Json
+from prloop.github.client import FULL_PAGE, GitHub, Json
+from prloop.github.errors import Denied
 
 MAX_ENTRIES = 50_000
 
@@ -60,12 +61,16 @@ def extend(github: GitHub, pull: Json, owner: Json, listing: Listing) -> Iterato
     """Appends the later pages to the list in `owner`, and yields the errors that came with them."""
     connection = dig(owner, *listing.path)
     cursors = set()
+    size = FULL_PAGE
     while has_more(owner, listing) and len(connection["nodes"]) < MAX_ENTRIES:
         cursor = connection["pageInfo"]["endCursor"]
         if cursor in cursors:
             return
         cursors.add(cursor)
-        result = github.query(listing.query, pull=pull["id"], id=owner["id"], after=cursor)
+        result = github.query(
+            listing.query, pull=pull["id"], id=owner["id"], after=cursor, page=size
+        )
+        size = result.page_size
         if dig(result.data, "pull", "headRefOid") not in (None, pull["headRefOid"]):
             raise HeadMoved
         yield from result.errors
@@ -73,6 +78,17 @@ def extend(github: GitHub, pull: Json, owner: Json, listing: Listing) -> Iterato
             return
         connection["nodes"] += page["nodes"] or ()
         connection.update(pageInfo=page["pageInfo"], totalCount=page["totalCount"])
+
+
+def rest_list(github: GitHub, path: str) -> list[Json]:
+    """A REST list that states no total."""
+    entries: list[Json] = []
+    for page in range(1, MAX_ENTRIES // FULL_PAGE + 1):
+        found = github.get(f"{path}?per_page={FULL_PAGE}&page={page}").body
+        entries += found
+        if len(found) < FULL_PAGE:
+            return entries
+    raise Denied(f"the list has over {MAX_ENTRIES:,} entries")
 
 
 def shortfall(owner: Json, listing: Listing) -> str | None:

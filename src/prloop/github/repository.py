@@ -1,12 +1,11 @@
 """Questions about a repository: who may push, its rules, its files."""
 
 from collections.abc import Sequence
-from itertools import count
 from urllib.parse import quote
 
-from prloop.github.client import FULL_PAGE, GitHub, Json
+from prloop.github.client import GitHub, Json
 from prloop.github.errors import Denied
-from prloop.github.paging import dig
+from prloop.github.paging import dig, rest_list
 
 _NO_SUCH_USER = "is not a user"
 
@@ -16,25 +15,21 @@ def may_push(github: GitHub, repo: str, login: str) -> bool | None:
     try:
         answer = github.get(f"/repos/{repo}/collaborators/{quote(login, safe='')}/permission")
     except Denied as refusal:
+        if refusal.status not in (403, 404):
+            raise
         return False if _NO_SUCH_USER in str(refusal) else None
     return dig(answer.body, "permission") in ("admin", "maintain", "write")
 
 
 def branch_rules(github: GitHub, repo: str, branch: str) -> list[Json]:
     """The branch's rulesets, in the shape that a newer GraphQL schema gives them."""
-    rules: list[Json] = []
-    for page in count(1):
-        path = f"/repos/{repo}/rules/branches/{quote(branch)}?per_page={FULL_PAGE}&page={page}"
-        try:
-            found = github.get(path).body
-        except Denied as refusal:
-            if refusal.status == 404:  # a server from before rulesets
-                break
-            raise
-        rules += [_as_graphql(rule.get("parameters") or {}) for rule in found]
-        if len(found) < FULL_PAGE:
-            break
-    return rules
+    try:
+        rules = rest_list(github, f"/repos/{repo}/rules/branches/{quote(branch)}")
+    except Denied as refusal:
+        if refusal.status == 404:  # a server from before rulesets
+            return []
+        raise
+    return [_as_graphql(rule.get("parameters") or {}) for rule in rules]
 
 
 def _as_graphql(parameters: Json) -> Json:
@@ -61,7 +56,7 @@ def file_texts(
     names = {expression: f"f{index}" for index, expression in enumerate(dict.fromkeys(wanted))}
     declared = "".join(f", ${name}: String!" for name in names.values())
     fields = " ".join(
-        f"{name}: object(expression: ${name}) {{ oid ... on Blob {{ text isTruncated }} }}"
+        f"{name}: object(expression: ${name}) {{ __typename ... on Blob {{ text isTruncated }} }}"
         for name in names.values()
     )
     owner, name = repo.split("/")

@@ -1,6 +1,9 @@
 """One query, then one concurrent wave of follow-ups, make a Snapshot."""
 
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from datetime import datetime
+from itertools import chain
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -20,14 +23,19 @@ HEAD_ATTEMPTS = 3
 MAX_ACCOUNTS = 500
 MAX_LOGS = 50
 
+T = TypeVar("T")
+
 
 def read_snapshot(github: GitHub, ref: PullRef, *, with_logs: bool = True) -> Snapshot:
     """An outage is no exception here: it gives a snapshot whose sources say so."""
     for attempt in range(1, HEAD_ATTEMPTS + 1):
         try:
             fetch = Fetch.start(github, ref)
-            if not fetch.torn or attempt == HEAD_ATTEMPTS:
-                return complete(github, fetch, with_logs=with_logs)
+            if fetch.torn and attempt < HEAD_ATTEMPTS:
+                continue
+            if fetch.torn:
+                fetch.read_head()
+            return complete(github, fetch, with_logs=with_logs)
         except HeadMoved:
             continue
         except GitHubError as error:
@@ -61,6 +69,8 @@ class _FollowUps:
         self._logs: dict[int, Future[JobLog]] = {}
         self._edits: list[Future[list[FileEdit]]] = []
         self._edits_asked: set[edits.Wanted] = set()
+        self._unread: dict[str, Source] = {}
+        self._resets_at: datetime | None = None
 
     def ask(self, snapshot: Snapshot) -> None:
         github, submit, ref = self._github, self._pool.submit, snapshot.pr.ref
@@ -78,48 +88,36 @@ class _FollowUps:
             self._edits.append(submit(edits.file_edits, github, ref.repo, some))
 
     def added_to(self, snapshot: Snapshot) -> Snapshot:
-        snapshot = self._with_edits(self._with_writers(snapshot))
+        writers = dict(snapshot.writers)
+        for login, asked in self._writers.items():
+            if (writes := self._answer(asked, "permissions")) is not None:
+                writers[login] = writes
+        # Without these, a finding that has lapsed would go back to an agent.
+        compared = [self._answer(asked, "file_edits") or () for asked in self._edits]
         skipped = JobLog(missing=f"only the first {MAX_LOGS} failed jobs' logs are read")
         jobs = logs.failed_jobs(snapshot) if self._with_logs else ()
-        return replace(
+        snapshot = replace(
             snapshot,
+            writers=writers,
+            edits=tuple(chain.from_iterable(compared)),
             logs={job: self._logs[job].result() if job in self._logs else skipped for job in jobs},
             local_marks=local.load(snapshot.pr.ref),
+            rate_limit_resets_at=self._resets_at or snapshot.rate_limit_resets_at,
         )
+        return replace(snapshot, sources=snapshot.sources | _guesswork(snapshot) | self._unread)
 
-    def _with_writers(self, snapshot: Snapshot) -> Snapshot:
-        writers = dict(snapshot.writers)
-        failure = None
-        for login, asked in self._writers.items():
-            try:
-                if (writes := asked.result()) is not None:
-                    writers[login] = writes
-            except GitHubError as error:
-                failure = error
-        snapshot = replace(snapshot, writers=writers)
-        if not (guessed := trust.accounts_to_look_up(snapshot)):
-            return snapshot
-        fallback = f"going by association for {listed(guessed)}"
-        if failure:
-            return _with_source(snapshot, "permissions", f"{failure}; {fallback}", failure)
-        source = Source("read", f"GitHub would not say who may push; {fallback}")
-        return replace(snapshot, sources=snapshot.sources | {"permissions": source})
-
-    def _with_edits(self, snapshot: Snapshot) -> Snapshot:
+    def _answer(self, asked: Future[T], source: str) -> T | None:
         try:
-            return replace(snapshot, edits=tuple(e for some in self._edits for e in some.result()))
+            return asked.result()
         except GitHubError as error:
-            # Without them old findings only stay open, so the verdict can still be trusted.
-            source = Source("read", f"no finding lapses, as files could not be compared: {error}")
-            if snapshot.sources["reviews"].status != "read":
-                return snapshot
-            return replace(snapshot, sources=snapshot.sources | {"reviews": source})
+            self._unread[source] = Source("partial", str(error))
+            if isinstance(error, RateLimited):
+                self._resets_at = error.resets_at
+            return None
 
 
-def _with_source(snapshot: Snapshot, name: str, reason: str, error: GitHubError) -> Snapshot:
-    resets_at = error.resets_at if isinstance(error, RateLimited) else None
-    return replace(
-        snapshot,
-        sources=snapshot.sources | {name: Source("partial", reason)},
-        rate_limit_resets_at=resets_at or snapshot.rate_limit_resets_at,
-    )
+def _guesswork(snapshot: Snapshot) -> dict[str, Source]:
+    if not (guessed := trust.accounts_to_look_up(snapshot)):
+        return {}
+    reason = f"GitHub did not say who may push; going by association for {listed(guessed)}"
+    return {"permissions": Source("read", reason)}

@@ -2,13 +2,14 @@
 
 import functools
 import os
+import re
 from contextlib import suppress
 
 from prloop.github import find, hosts
 from prloop.github.client import GitHub
 from prloop.model.errors import BadInput, NotFound, PrloopError
 from prloop.model.pull import PullRef, same_account
-from prloop.read.reference import Reference, Repo, parse_pull, parse_repo
+from prloop.read.reference import Reference, Repo, canonical_host, parse_pull, parse_repo
 
 _REMOTE_ORDER = ("upstream", "github", "origin")
 
@@ -31,9 +32,11 @@ def repository(named: str | None = None) -> Repo:
         return parse_repo(named)
     remotes = _remotes()
     chosen = [name for name in remotes if _config(f"remote.{name}.gh-resolved") == "base"]
-    for name in (*chosen, *_REMOTE_ORDER, *remotes):
-        if name in remotes:
-            return remotes[name]
+    ordered = [remotes[name] for name in (*_REMOTE_ORDER, *remotes) if name in remotes]
+    # A mirror on some other host may well be called "upstream".
+    ordered.sort(key=lambda repo: repo.host != hosts.default_host())
+    if found := [*(remotes[name] for name in chosen), *ordered]:
+        return found[0]
     raise BadInput(
         "No git remote here names a repository. Give the pull request's URL, or add -R OWNER/REPO."
     )
@@ -47,7 +50,9 @@ def _number_of_branch(github: GitHub, repo: str, reference: Reference) -> int:
         upstream = _config(f"branch.{local}.merge")
         if upstream.startswith("refs/pull/"):  # as `gh pr checkout` leaves a fork's branch
             return int(upstream.split("/")[2])
-        branch, owner = local, _owner_pushed_to(local)
+        renamed = upstream and _config("push.default") in ("upstream", "tracking")
+        branch = upstream.removeprefix("refs/heads/") if renamed else local
+        owner = _owner_pushed_to(local)
     found = find.pulls_of_branch(github, repo, branch)
     # Many forks have a branch of one name, and a stranger's is never the one meant.
     wanted = owner or repo.partition("/")[0]
@@ -72,9 +77,24 @@ def _remotes() -> dict[str, Repo]:
     for line in _git("remote", "--verbose").splitlines():
         name, _, address = line.partition("\t")
         with suppress(BadInput):
-            if (repo := parse_repo(address.rpartition(" (")[0])).host:
-                found.setdefault(name, repo)
+            repo = parse_repo(address.rpartition(" (")[0])
+            if repo.host and name not in found:
+                over_ssh = not address.startswith("http") and repo.host != hosts.default_host()
+                found[name] = Repo(repo.name, _ssh_host(repo.host)) if over_ssh else repo
     return found
+
+
+def _ssh_host(alias: str) -> str:
+    """People with two accounts give GitHub a second name in their SSH config."""
+    import subprocess
+
+    with suppress(OSError, subprocess.SubprocessError):
+        shown = subprocess.run(
+            ["ssh", "-G", "--", alias], capture_output=True, text=True, timeout=10
+        )
+        if match := re.search(r"(?m)^hostname (\S+)$", shown.stdout):
+            return canonical_host(match[1])
+    return alias
 
 
 def _config(key: str) -> str:

@@ -27,13 +27,13 @@ def log_file(ref: PullRef, job: int) -> Path:
 
 def job_log(github: GitHub, ref: PullRef, job: int) -> JobLog:
     """A finished job's log never changes, and a re-run has another id."""
-    diagnosed = _name(ref, job).with_suffix(".json")
+    saved, diagnosed = log_file(ref, job), _name(ref, job).with_suffix(".json")
     if (diagnosis := cache.load(diagnosed, Diagnosis)) is None:
         from prloop.ci.logs import diagnose
 
         try:
             _download(github, ref, job)
-            with log_file(ref, job).open(encoding="utf-8-sig", errors="replace", newline="\n") as log:
+            with saved.open(encoding="utf-8-sig", errors="replace", newline="\n") as log:
                 diagnosis = diagnose(log)
         except GitHubError as error:
             return JobLog(missing=_WHY_MISSING.get(error.status, str(error)))

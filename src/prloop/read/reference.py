@@ -40,7 +40,7 @@ def parse_pull(typed: str) -> Reference:
         return Reference(Repo(match[1]), int(match[2]))
     address = rf"<?(?:https?://)?({_HOST})/({_NAME}/{_NAME})/pulls?/({_NUMBER})(?:[/?#.]\S*)?>?"
     if match := re.fullmatch(address, text, re.IGNORECASE):
-        return Reference(Repo(match[2], _canonical(match[1])), int(match[3]))
+        return Reference(Repo(match[2], canonical_host(match[1])), int(match[3]))
     if "://" in text or text.lower().startswith(("github.com/", "www.github.com/")):
         raise BadInput(f"{text} is not a pull request's URL, which ends like /OWNER/REPO/pull/42.")
     owner, _, branch = text.rpartition(":")
@@ -60,13 +60,13 @@ def parse_repo(typed: str) -> Repo:
         host = url.netloc.rpartition("@")[2] if url.scheme.startswith("http") else url.hostname
         text = f"{host}{url.path}"
     else:
-        text = re.sub(r"^[\w.-]+@([\w.-]+):/?", r"\1/", text)
+        text = re.sub(r"^(?:[\w.-]+@)?([\w.-]+):(?![0-9]+/[^/]+/)/?", r"\1/", text)  # not a port
     text = text.rstrip("/").removesuffix(".git")
     if not (match := re.fullmatch(f"(?:({_HOST})/)?({_NAME}/{_NAME})", text)):
         raise BadInput(f"{text!r} does not name a repository. Write it as OWNER/REPO.")
-    return Repo(match[2], match[1] and _canonical(match[1]))
+    return Repo(match[2], match[1] and canonical_host(match[1]))
 
 
-def _canonical(host: str) -> str:
+def canonical_host(host: str) -> str:
     host = host.lower()
     return "github.com" if host in ("www.github.com", "ssh.github.com") else host

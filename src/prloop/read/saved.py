@@ -34,6 +34,8 @@ def load_snapshot(path: Path) -> Snapshot:
         snapshot = msgspec.convert(document, Snapshot, str_keys=True)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise BadInput(f"{path} is not a snapshot: {error}. {_NEXT_STEP}") from error
+    if snapshot.fetched_at.tzinfo is None or not all(t.comments for t in snapshot.threads):
+        raise BadInput(f"{path} has lost its time zones, or a thread's comments. {_NEXT_STEP}")
     # Annotations are rightly absent where Actions jobs stood in for checks.
     absent = [name for name in SOURCE_NAMES if name not in (*snapshot.sources, "annotations")]
     lacking = dict.fromkeys(absent, Source("unavailable", "the snapshot does not have it"))

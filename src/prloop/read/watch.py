@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
+from prloop.ci.checks import pushed_at
 from prloop.github import find
 from prloop.github.client import Json
 from prloop.github.errors import GitHubError, RateLimited
@@ -47,7 +48,7 @@ class Watcher:
             self._limited_until = error.resets_at if isinstance(error, RateLimited) else None
             pulse = self._pulse or {}
         changed = pulse is None or pulse != self._pulse
-        slower = min(self._pause * BACK_OFF, max(SLOWEST_PAUSE, self._first_pause))
+        slower = _slower(self._pause)
         self._pause = self._first_pause if changed and pulse else slower
         self._pulse = pulse
         return changed
@@ -58,6 +59,10 @@ class Watcher:
         low = limits.remaining.get("graphql", RESERVE) < RESERVE
         until = limits.resets_at["graphql"] if low else self._limited_until
         return until if until and until > self._pull.github.clock.now() else None
+
+
+def _slower(pause: float) -> float:
+    return max(pause, min(pause * BACK_OFF, SLOWEST_PAUSE))
 
 
 def wait_for_verdict(
@@ -76,10 +81,12 @@ def wait_for_verdict(
             now = clock.now()
             on_wait(seen, (due - now).total_seconds(), (deadline - now).total_seconds())
 
+    retry = pause
     while (seen := pull.look()).verdict in (Verdict.WAITING, Verdict.UNKNOWN):
         if clock.now() >= deadline:
             break
-        watcher.wait(min(deadline, next_look(seen, pause) or deadline), tick)
+        watcher.wait(min(deadline, next_look(seen, retry) or deadline), tick)
+        retry = _slower(retry) if seen.verdict is Verdict.UNKNOWN else pause
     return seen
 
 
@@ -87,8 +94,10 @@ def next_look(seen: Evaluation, pause: float) -> datetime | None:
     """When the verdict may change though the pull request does not."""
     snapshot = seen.snapshot
     if seen.verdict is Verdict.UNKNOWN:
-        return snapshot.rate_limit_resets_at or snapshot.fetched_at + timedelta(seconds=pause)
-    if snapshot.pr.head_at and any(reason.cause is Cause.NO_CHECKS for reason in seen.reasons):
-        stale_at = snapshot.pr.head_at + timedelta(seconds=seen.settings.gate.fresh)
+        # By a clock that runs ahead of GitHub's, the limit has always just lifted.
+        soonest = snapshot.fetched_at + timedelta(seconds=pause)
+        return max(soonest, snapshot.rate_limit_resets_at or soonest)
+    if any(reason.cause is Cause.NO_CHECKS for reason in seen.reasons):
+        stale_at = pushed_at(snapshot) + timedelta(seconds=seen.settings.gate.fresh)
         return stale_at if stale_at > snapshot.fetched_at else None
     return None

@@ -4,6 +4,7 @@ from collections import defaultdict
 from datetime import datetime
 
 from prloop import reviewers
+from prloop.ci import checks
 from prloop.model.marks import QaVerdict
 from prloop.model.pull import Comment, Review, is_bot
 from prloop.model.reading import Place
@@ -79,8 +80,7 @@ class Approvals:
     def _pushed_after(self) -> datetime:
         """A commit's own date can be far older than its push, so other witnesses are heard too."""
         snapshot = self._snapshot
-        times = [snapshot.pr.head_at or snapshot.fetched_at]
-        times += sorted(suite.created_at for suite in snapshot.suites if suite.created_at)[:1]
+        times = [checks.pushed_at(snapshot)]
         if loop := self._ledger.memory.loop:
             seen = [(each.head, each.finished_at or each.started_at) for each in loop.rounds]
             seen += [(each.head, each.at) for each in (loop.approved, loop.waiting_since) if each]

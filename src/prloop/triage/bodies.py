@@ -1,5 +1,6 @@
 """The state of reviews and discussion comments, and of the findings inside them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ from prloop.model.labels import Kind, State
 from prloop.model.marks import QaVerdict
 from prloop.model.pull import Comment, Review, is_bot, same_account
 from prloop.model.reading import Intent, Place, Point, Reading
-from prloop.triage import lapse
+from prloop.triage import author, lapse
 from prloop.triage.case import (
     IGNORED,
     Case,
@@ -24,6 +25,7 @@ from prloop.triage.ledger import Given
 from prloop.triage.trust import Standing
 
 _ASKS_NOTHING = (Intent.NOTICE, Intent.THANKS, Intent.PRAISE, Intent.DONE, Intent.PROMISE)
+_ASKED_BACK = Ruling(State.ANSWERED, "we asked its writer a question")
 
 
 @dataclass(frozen=True)
@@ -87,8 +89,16 @@ def _stance(case: Case, post: Post) -> Stance:
     if isinstance(comment, Review) and comment.state == "APPROVED":
         return explicit_stance(point) or Stance(Intent.NOTICE, "it comes with an approval")
     if case.by_author(comment):
-        return explicit_stance(point) or Stance(Intent.NOTICE, "it is the author's own note")
-    return stance_of(point)
+        return author.stated(point) or Stance(Intent.NOTICE, "it is the author's own note")
+    stance = stance_of(point)
+    return _besides_the_promise(point, stance) if stance.intent is Intent.PROMISE else stance
+
+
+def _besides_the_promise(point: Point, promise: Stance) -> Stance:
+    """A reviewer who ends with "I'll check the rest later" still means what came before."""
+    sentences = (Point(text=text) for text in re.split(r"(?<=[.!?])\s+|\n+", point.text) if text)
+    others = (stance_of(sentence) for sentence in sentences)
+    return next((each for each in others if each.intent not in _ASKS_NOTHING), promise)
 
 
 def _ruling(case: Case, post: Post, stance: Stance, given: Given | None) -> Ruling:
@@ -99,6 +109,8 @@ def _ruling(case: Case, post: Post, stance: Stance, given: Given | None) -> Ruli
         return Ruling(State.NOTICE, f"it asks for nothing: {stance.why}")
     if settled := _settlement(case, post, post.reading.own, given) or _put_away(comment):
         return settled
+    if given:
+        return _ASKED_BACK
     if case.by_author(comment) and stance.intent is not Intent.REQUEST:
         return Ruling(State.NOTICE, "it is the author's own word to the reviewers")
     if post.id in case.ledger.answers:
@@ -119,21 +131,23 @@ def _finding_ruling(
     if commit := lapse.lapsed_at(case.snapshot, apps, comment, finding):
         why = f"its lines changed, and {comment.author} finished {commit[:7]} without repeating it"
         return Ruling(State.SETTLED, why)
+    if given:
+        return _ASKED_BACK
     if finding.intent in _ASKS_NOTHING:
         return Ruling(State.NOTICE, "it asks for nothing")
     return Ruling(State.OPEN, "it has no answer, and its reviewer has not withdrawn it")
 
 
 def _settlement(case: Case, post: Post, point: Point, given: Given | None) -> Ruling | None:
-    author = post.comment.author
-    if given:
+    writer = post.comment.author
+    if given and given.answer.outcome != "question":
         return Ruling(State.SETTLED, f"we answered it: {given.answer.outcome}")
     if point.addressed and post.standing.trusted:
-        return Ruling(State.SETTLED, f"{author} marked it as addressed")
+        return Ruling(State.SETTLED, f"{writer} marked it as addressed")
     # A bot that rewrites one comment for each commit adds findings after its approval.
     rewritten = None if isinstance(post.comment, Review) else post.comment.updated_at
     if case.approvals.follows(post.comment, rewritten):
-        return Ruling(State.SETTLED, f"{author} approved afterwards")
+        return Ruling(State.SETTLED, f"{writer} approved afterwards")
     return None
 
 
@@ -148,7 +162,10 @@ def _put_away(comment: Comment) -> Ruling | None:
 def _change_request_ruling(
     case: Case, review: Review, stance: Stance, given: Given | None, parts: Sequence[Entry]
 ) -> Ruling:
-    """Only its reviewer can lift it, so it never gets past `answered`."""
+    """Only its reviewer can lift it, so it never gets past `answered`. An outsider has no veto."""
+    binding = is_bot(review.author) or case.trust.of_account(review.author).trusted
+    if not binding and (given or review.minimized):
+        return Ruling(State.SETTLED, "it is an outsider's, and was answered or minimized")
     if given:
         return Ruling(State.ANSWERED, f"we answered it, and {review.author} has not lifted it")
     if any(same_account(login, review.author) for login in case.snapshot.pr.requested_reviewers):

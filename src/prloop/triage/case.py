@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from prloop.model.labels import Kind, State
 from prloop.model.marks import Answer
-from prloop.model.pull import Comment, Thread, same_account
+from prloop.model.pull import GHOST, Comment, Thread, same_account
 from prloop.model.reading import Intent, Point
 from prloop.model.settings import Settings
 from prloop.model.snapshot import Snapshot
@@ -25,7 +25,8 @@ class Case:
     approvals: Approvals
 
     def by_author(self, comment: Comment) -> bool:
-        return same_account(comment.author, self.snapshot.pr.author)
+        """All deleted accounts share one name, so none of them is known to be the author."""
+        return comment.author != GHOST and same_account(comment.author, self.snapshot.pr.author)
 
     def ignores(self, login: str) -> bool:
         return any(names_account(name, login) for name in self.settings.triage.ignore)

@@ -28,7 +28,7 @@ def finding_ids(parent: str, findings: Sequence[Point]) -> list[str]:
     ids = []
     for name, finding in zip(names, findings, strict=True):
         if shared[name] > 1:
-            name += digest(finding.locations, finding.text, length=4)
+            name += digest(*finding.locations, finding.text, length=4)
         seen[name] += 1
         ids.append(f"{parent}-{name}" + (f"-{seen[name]}" if seen[name] > 1 else ""))
     return ids

@@ -1,13 +1,17 @@
 """Where each reviewer stands on the head commit."""
 
 from collections.abc import Callable
+from datetime import timedelta
 
 from msgspec.structs import replace
 
 from prloop import reviewers
+from prloop.ci import checks
 from prloop.model.pull import is_bot
 from prloop.model.reading import Activity, Progress
 from prloop.model.snapshot import Snapshot
+
+_SUITE_DELAY = timedelta(minutes=1)  # from a push to its first check suite, at worst
 
 
 def of_known_apps(snapshot: Snapshot) -> dict[reviewers.Reviewer, Progress]:
@@ -27,7 +31,7 @@ def of_name(snapshot: Snapshot, name: str, trusted: Callable[[str], bool]) -> Pr
     bot = name if is_bot(name) else f"{name}[bot]"
     login = bot if bot.lower() in logins(snapshot) or not trusted(name) else name
     reviewer = reviewers.reviewer_for(login)
-    return replace(reviewer.progress(_activity(snapshot, reviewer, {login.lower()})), reviewer=name)
+    return replace(_progress(snapshot, reviewer, {login.lower()}), reviewer=name)
 
 
 def logins(snapshot: Snapshot) -> set[str]:
@@ -38,7 +42,17 @@ def logins(snapshot: Snapshot) -> set[str]:
 
 
 def _of_app(snapshot: Snapshot, app: reviewers.Reviewer) -> Progress:
-    return app.progress(_activity(snapshot, app, {login.lower() for login in app.logins}))
+    return _progress(snapshot, app, {login.lower() for login in app.logins})
+
+
+def _progress(snapshot: Snapshot, reviewer: reviewers.Reviewer, own: set[str]) -> Progress:
+    activity = _activity(snapshot, reviewer, own)
+    standing = reviewer.progress(activity)
+    pushed_at = checks.pushed_at(snapshot) - _SUITE_DELAY
+    if standing.state == "finished" and pushed_at > activity.head_at:
+        # A thumbs-up names no commit. One from between a commit and its push is for the last head.
+        return reviewer.progress(replace(activity, head_at=pushed_at))
+    return standing
 
 
 def _activity(snapshot: Snapshot, reviewer: reviewers.Reviewer, own: set[str]) -> Activity:

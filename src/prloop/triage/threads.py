@@ -10,6 +10,7 @@ from prloop.model.labels import Kind, State
 from prloop.model.pull import Comment, Thread, is_bot, same_account
 from prloop.model.reading import Intent, Place, Point
 from prloop.model.worklist import Message
+from prloop.triage import author
 from prloop.triage.approvals import said_at
 from prloop.triage.case import IGNORED, Case, Entry, Ruling, Stance, explicit_stance, stance_of
 from prloop.triage.ids import digest
@@ -19,6 +20,7 @@ from prloop.triage.trust import Standing
 MAX_OWN_REPLIES = 3  # past this, a thread is an argument or two bots in a loop
 
 _COURTESIES = (Intent.THANKS, Intent.PRAISE, Intent.NOTICE, Intent.DONE)
+_WORK = (Intent.REQUEST, Intent.PROMISE)
 
 
 class Move(Enum):
@@ -47,7 +49,7 @@ def entry(case: Case, thread: Thread) -> Entry:
     fingerprint = digest(*(turn.point.text for turn in raised))
     answers = case.ledger.answers.get(item_id, [])
     given = case.ledger.answer_to(item_id, fingerprint)
-    stance = _stance(raised, thread.path)
+    stance = _stance(case, raised, thread.path)
     ruling = _settlement(case, thread, turns, answers, given) or _whose_turn(
         case, thread, turns, stance, given
     )
@@ -97,24 +99,25 @@ def _move(case: Case, root: Comment, reply: Comment, point: Point, standing: Sta
         return Move.OURS
     if case.ignores(reply.author):
         return Move.PASSES
-    explicit = explicit_stance(point)
+    explicit = author.stated(point) if case.by_author(reply) else explicit_stance(point)
     intent = explicit and explicit.intent
-    if case.by_author(reply) and intent not in (Intent.REQUEST, Intent.PROMISE):
+    if case.by_author(reply) and intent not in _WORK:
         return Move.PASSES if intent is Intent.NOTICE else Move.ANSWERS
     if not standing.trusted:
-        return Move.PASSES if intent in _COURTESIES else Move.INTRUDES
+        return Move.PASSES if intent in _COURTESIES or reply.minimized else Move.INTRUDES
     if point.addressed:
         its_own = reviewers.reviewer_for(reply.author) is reviewers.reviewer_for(root.author)
         return Move.CONFIRMS if its_own and is_bot(root.author) else Move.PASSES
     return Move.PASSES if intent in _COURTESIES else Move.RAISES
 
 
-def _stance(raised: list[Turn], path: str) -> Stance:
+def _stance(case: Case, raised: list[Turn], path: str) -> Stance:
     """The opening comment's, unless a later one turns a question or remark into a request."""
-    opening = stance_of(raised[0].point, path)
+    read = author.opening if case.by_author(raised[0].comment) else stance_of
+    opening = read(raised[0].point, path)
     if opening.intent is not Intent.REQUEST:
         for turn in raised[1:]:
-            if stance_of(turn.point, path).intent in (Intent.REQUEST, Intent.PROMISE):
+            if stance_of(turn.point, path).intent in _WORK:
                 return Stance(Intent.REQUEST, f"{turn.comment.author}'s reply calls for a change")
     return opening
 
@@ -135,12 +138,20 @@ def _settlement(
     ):
         return Ruling(State.SETTLED, f"{root.comment.author} confirmed that it is addressed")
     latest = max(said_at(turn.comment) for turn in raised)
-    voices = [turn.comment for turn in raised if turn is root or not case.by_author(turn.comment)]
-    if all(case.approvals.follows(comment, latest) for comment in voices):
-        return Ruling(State.SETTLED, f"{root.comment.author} approved afterwards")
-    if given and given.local and given.answer.outcome != "replied":
+    voices = _reviewers_words(case, raised)
+    if voices and all(case.approvals.follows(comment, latest) for comment in voices):
+        return Ruling(State.SETTLED, f"{voices[0].author} approved afterwards")
+    if given and given.local and given.answer.outcome not in ("replied", "question"):
         return Ruling(State.SETTLED, f"it was {given.answer.outcome} on this machine")
     return None
+
+
+def _reviewers_words(case: Case, raised: list[Turn]) -> list[Comment]:
+    """Those that an approval withdraws. None withdraws the author's own opening request."""
+    own = author.stated(raised[0].point) if case.by_author(raised[0].comment) else None
+    if own and own.intent in _WORK:
+        return []
+    return [turn.comment for turn in raised if not case.by_author(turn.comment)]
 
 
 def _resolution_counts(case: Case, thread: Thread) -> bool:
@@ -174,7 +185,7 @@ def _whose_turn(
             return Ruling(State.OPEN, "the reviewer edited it after the author's reply")
         return Ruling(State.ANSWERED, "the last word is the author's")
     if case.by_author(last.comment):
-        if stance.intent in (Intent.REQUEST, Intent.PROMISE):
+        if stance.intent in _WORK:
             return Ruling(State.OPEN, "the author's last word is a request or a promise")
         return Ruling(State.ANSWERED, "it is the author's own note")
     if thread.resolved and not _resolution_counts(case, thread):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from prloop import reviewers
 from prloop.model.marks import Allowance
-from prloop.model.pull import GHOST, Comment, is_bot, same_account
+from prloop.model.pull import GHOST, Comment, is_bot
 from prloop.model.record import Round
 from prloop.model.settings import Settings
 from prloop.model.snapshot import Snapshot
@@ -44,6 +44,7 @@ def accounts_to_look_up(snapshot: Snapshot) -> list[str]:
 class Trust:
     def __init__(self, snapshot: Snapshot, settings: Settings, allowed: Allowance) -> None:
         self._snapshot = snapshot
+        self._settings = settings
         self._allowed = allowed
         self._own = {login.lower() for login in (snapshot.viewer, *settings.trust.apps)}
         self._associations = {snapshot.pr.author.lower(): snapshot.pr.association} | {
@@ -121,9 +122,10 @@ class Trust:
         own_commits = [each.commit for each in rounds if not each.remote]
         if not pr.from_fork or pr.head in (*self._allowed.commits, *own_commits):
             return True
+        # Allowing an author admits their words, not their code.
+        unallowed = Trust(self._snapshot, self._settings, Allowance())
         owner = (pr.head_repo or GHOST).partition("/")[0]
-        allowed_only = any(same_account(pr.author, login) for login in self._allowed.authors)
-        return not allowed_only and all(self.of_account(who).trusted for who in (pr.author, owner))
+        return all(unallowed.of_account(who).trusted for who in (pr.author, owner))
 
     def _reply_to_outsider(self, comment: Comment) -> Standing:
         return self._unless_allowed(comment, Standing(False, "it is a bot's reply to an outsider"))
