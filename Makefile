@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+DATA ?= ../shared/data
 
-.PHONY: demo practice test test-live test-tools test-all lint
+.PHONY: demo practice test test-live test-tools test-all lint bench figures
 
 # `make demo PR=<url>` lists a real pull request instead of the bundled one.
 demo: $(BIN)/prloop
@@ -28,6 +29,15 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# `make bench PARTS="bot-heavy start-up" RUNS=3` runs some of it.
+bench: .venv/dev .tools/schema $(addprefix .tools/bench/,prloop/wheel gtg agent-reviews gh) | needs-git needs-node
+	@$(BIN)/python -m benchmarks $(if $(RUNS),--runs $(RUNS)) $(PARTS)
+
+figures: .venv/dev .tools/training
+	$(BIN)/python -m benchmarks.reviewers $(DATA)
+	PYTHONPATH=.tools/training $(BIN)/python -m benchmarks.prose $(DATA)
+	$(BIN)/python -m benchmarks.logs $(DATA)
 
 $(BIN)/prloop: pyproject.toml | needs-$(PYTHON)
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "prloop needs Python 3.11 or later; set PYTHON=")'
@@ -71,6 +81,31 @@ $(BIN)/prloop: pyproject.toml | needs-$(PYTHON)
 	$(PYTHON) -m venv $@
 	$@/bin/pip install --quiet --no-deps --requirement $< || { rm -rf $@; exit 1; }
 	@touch $@
+
+# prloop as a user has it: from a wheel, byte-compiled.
+.tools/bench/prloop/wheel: pyproject.toml constraints.txt $(shell find src -name __pycache__ -prune -o -print) | needs-$(PYTHON)
+	test -d $(@D) || $(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --constraint constraints.txt .
+	@touch $@
+
+.tools/bench/gtg: benchmarks/peers/gtg.txt | needs-$(PYTHON)
+	rm -rf $@
+	$(PYTHON) -m venv $@
+	$@/bin/pip install --quiet --requirement $< || { rm -rf $@; exit 1; }
+	@touch $@
+
+.tools/bench/agent-reviews: | needs-npm
+	mkdir -p $@.partial
+	cd $@.partial && npm pack --silent agent-reviews@0.7.0 && tar -xzf *.tgz
+	mv $@.partial $@
+
+.tools/bench/gh: | needs-micromamba
+	micromamba create --yes --quiet --root-prefix $(CURDIR)/.tools/mamba --prefix $(CURDIR)/$@ \
+		--override-channels --channel conda-forge $$(grep '^gh=' tests/programs.txt) || { rm -rf $@; exit 1; }
+
+.tools/training: training/requirements.txt | .venv/dev
+	rm -rf $@
+	$(BIN)/pip install --quiet --target $@ --requirement $< || { rm -rf $@; exit 1; }
 
 needs-%:
 	@command -v $* >/dev/null || { echo "$* is needed and was not found on PATH" >&2; exit 1; }

@@ -1,0 +1,129 @@
+"""`gate --wait`, and what its polling costs."""
+
+import threading
+from datetime import timedelta
+
+import pytest
+
+from prloop import api
+from prloop.read.watch import Watcher
+from tests.read.helpers import CODEX, FIX_IT, RABBIT
+
+HOUR = 3600
+
+
+def points(github):
+    return sum(request.cost or 0 for request in github.requests)
+
+
+def wait(pr, timeout):
+    """The verdict, and the seconds that it took by the sandbox's clock."""
+    start = pr.world.clock.now()
+    seen = api.wait(pr.url, timeout=timeout)
+    return seen.verdict, (seen.snapshot.fetched_at - start).total_seconds()
+
+
+def test_the_command_waits_for_a_check(prloop, github, pr):
+    run = pr.check("test", "in_progress")
+    github.when("Pulse", nth=2).before(lambda _: run.finish("success"))
+
+    assert prloop("gate", pr.number, "--wait", "--interval", "50ms").code == 0
+
+
+def test_the_command_gives_up_at_its_deadline(prloop, pr):
+    pr.check("test", "in_progress")
+
+    run = prloop("gate", pr.number, "--wait", "--timeout", "200ms")
+
+    assert (run.code, "timed out" in run.stderr) == (8, True)
+
+
+def test_an_idle_hour_costs_under_150_points(inside, github, pr):
+    pr.check("test", "in_progress")
+
+    assert wait(pr, HOUR) == ("waiting", pytest.approx(HOUR, abs=30))
+    assert points(github) < 150
+
+
+def test_a_change_after_a_long_lull_is_noticed_within_a_minute(inside, pr):
+    pr.check("test")
+    thread = pr.thread("bob", FIX_IT)
+    thread.reply("alice", "Done.")
+    inside.clock.after(600, lambda: thread.resolve("bob"))
+
+    assert wait(pr, HOUR) == ("ready", pytest.approx(630, abs=31))
+
+
+def test_the_pulse_sees_each_kind_of_change(inside, pr):
+    run, thread = pr.check("test", "in_progress"), pr.thread("bob", FIX_IT)
+    comment, review = pr.comment(RABBIT, "Looking."), pr.review("bob", "CHANGES_REQUESTED")
+    changes = {
+        "a check": lambda: run.finish("failure"),
+        "a suite": lambda: pr.suite("action_required", workflow="E2E"),
+        "a status": lambda: pr.status("deploy", "pending"),
+        "a resolution": thread.resolve,
+        "a reply": lambda: thread.reply("bob", "And None."),
+        "an edit": lambda: comment.edit("Finished."),
+        "minimizing": comment.minimize,
+        "a dismissal": review.dismiss,
+        "a reaction": lambda: pr.react(CODEX),
+        "a conflict": lambda: setattr(pr, "mergeable", "CONFLICTING"),
+        "a push": pr.push,
+    }
+    watcher = Watcher(api.connect(pr.url), 10)
+    watcher.changed()
+
+    for name, change in changes.items():
+        assert not watcher.changed()
+        change()
+        assert watcher.changed(), name
+
+
+def test_a_head_with_no_ci_is_ready_as_soon_as_it_is_not_fresh(inside, pr):
+    pr.push()
+
+    seen = api.wait(pr.url, timeout=HOUR)
+
+    assert seen.verdict == "ready"
+    assert 120 <= (seen.snapshot.fetched_at - seen.snapshot.pr.head_at).total_seconds() < 135
+
+
+def test_it_sleeps_through_a_rate_limit(inside, github, pr):
+    pr.check("test")
+    github.quota("graphql").used = 5000
+
+    assert api.wait(pr.url, timeout=2 * HOUR).verdict == "ready"
+    assert len(github.requests) == 2
+
+
+def test_it_leaves_the_last_points_to_the_user(inside, github, pr):
+    pr.check("test", "in_progress")
+    github.quota("graphql").used = 4950
+    seen = []
+
+    api.wait(pr.url, timeout=1800, on_wait=lambda _, to_look, to_end: seen.append(to_look))
+
+    assert [request.operation for request in github.requests] == ["Pull", "Pull"]
+    assert seen[0] > 1700
+
+
+@pytest.mark.parametrize("fault", ["forbidden field", "limit that has lifted by our clock"])
+def test_it_backs_off_while_the_verdict_stays_unknown(inside, github, pr, fault):
+    rule = github.when("Pull")
+    rule.forbid("reviews") if fault == "forbidden field" else rule.rate_limit(resets_in=-60)
+    reads = set()
+
+    def count(seen, *_):
+        reads.add(seen.snapshot.fetched_at)
+
+    assert api.wait(pr.url, timeout=600, on_wait=count).verdict == "unknown"
+    assert 10 < len(reads) < 20
+
+
+def test_a_stop_signal_ends_the_wait(inside, github, pr):
+    stop = threading.Event()
+    inside.clock.after(5, stop.set)
+
+    Watcher(api.connect(pr.url), 10, stop).wait(github.clock.now() + timedelta(hours=1))
+
+    assert inside.clock.slept <= 10
