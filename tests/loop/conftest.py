@@ -1,0 +1,1 @@
+from tests.loop.helpers import ci, stage  # noqa: F401

@@ -1,0 +1,155 @@
+"""What the tests of the loop and of answers share. `scripted.py` has the agent."""
+
+import json
+import os
+from datetime import UTC, datetime, timedelta
+from unittest import mock
+
+import pytest
+from click.testing import CliRunner
+
+from prloop import markers
+from prloop.cli import main
+from prloop.clock import Clock
+from prloop.github import client
+from prloop.model.marks import Status
+from tests.conftest import Result
+from tests.loop.scripted import Agent, fix_all
+
+BOT = "coderabbitai[bot]"
+GUARD = "Please guard against an empty list."
+RENAME = "Please rename this variable to `subtotal`."
+ROUND = "Please round the result to two decimals."
+
+
+class FastClock(Clock):
+    """Sleeping moves the sandbox's time on, and lets the events that are due happen."""
+
+    def __init__(self, github):
+        self._time = github.clock
+        self._events = []
+        self.slept = 0
+
+    def now(self):
+        return datetime.now(UTC) + timedelta(seconds=self.slept)
+
+    def sleep(self, seconds, stop=None):
+        self.slept += seconds
+        self._time.advance(seconds=seconds)
+        for event in [event for event in self._events if event[0] <= self.slept]:
+            self._events.remove(event)
+            event[1]()
+
+    def after(self, seconds, happening):
+        self._events.append((self.slept + seconds, happening))
+
+
+class Stage:
+    """`stage("run")` is the real command in this process, where waiting takes no time.
+
+    `prloop("run", 1)` is the same in a process of its own, with the same settings and agents.
+    """
+
+    def __init__(self, prloop):
+        self.clock = FastClock(prloop.github)
+        self._prloop = prloop
+        self._agents = []
+
+    def agent(self, *turns):
+        self._agents.append(Agent(*turns))
+        return self._agents[-1]
+
+    def cast(self, *turns, loop=None, **sections):
+        """Writes the settings, and gives the fixer. An Agent stands for a role, or its command."""
+        fixer = self.agent(*turns or [fix_all])
+        tables = {
+            name: {"command": table} if isinstance(table, Agent) else table
+            for name, table in sections.items()
+        }
+        tables["fixer"] = {"command": fixer} | tables.get("fixer", {})
+        tables["loop"] = {"confirm": False, "cooldown": "0s", "timeout": "20m"} | (loop or {})
+        self._prloop.config("".join(f"{name} = {_toml(table)}\n" for name, table in tables.items()))
+        return fixer
+
+    def __call__(self, command, *args, pr=1, as_user=None, env=None, input=None):
+        by_id = command in ("reply", "resolve", "decline", "allow", "show")
+        words = [command, *args, *(["--pr"] if by_id else []), pr]
+        env = self._prloop.environment(as_user, {"PRLOOP_DEBUG": "1", **(env or {})})
+        with (
+            mock.patch.dict(os.environ, env, clear=True),
+            mock.patch.object(client, "Clock", lambda: self.clock),
+        ):
+            done = CliRunner().invoke(main, list(map(str, words)), input, catch_exceptions=False)
+        assert "prloop: unexpected" not in done.stderr, done.stderr
+        return Result(done.exit_code, done.stdout, done.stderr)
+
+    def states(self, **options):
+        """Each item's state, by id."""
+        listing = self("list", "--json", **options).json
+        return {item["id"]: item["state"] for item in listing["items"]}
+
+    def close(self):
+        for agent in self._agents:
+            agent.close()
+
+
+@pytest.fixture
+def stage(prloop, monkeypatch):
+    monkeypatch.chdir(prloop.cwd)
+    here = Stage(prloop)
+    yield here
+    here.close()
+
+
+@pytest.fixture
+def ci(github, pr):
+    """CI that passes the head, and each commit that a client pushes."""
+    pr.check("test", "success")
+    github.on_push(lambda write: write.pull.check("test", "success"))
+
+
+def _toml(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {_toml(each)}" for key, each in value.items()) + "}"
+    return json.dumps(value.command if isinstance(value, Agent) else value)
+
+
+def id_of(thing):
+    kinds = {"Thread": "RC", "Comment": "IC", "Review": "RV", "CheckRun": "CI"}
+    return f"FB-{kinds[type(thing).__name__]}-{thing.id}"
+
+
+def kinds(github):
+    return [write.kind for write in github.writes]
+
+
+def replies(thread):
+    """What a reader sees of prloop's replies."""
+    return [markers.visible(each.body) for each in thread.comments if markers.read(each.body)]
+
+
+def posts(pr):
+    """What a reader sees of prloop's comments, but for its status."""
+    marked = [(markers.read(each.body), each.body) for each in pr.comments]
+    return [markers.visible(body) for mark, body in marked if mark and not isinstance(mark, Status)]
+
+
+def status_comments(pr):
+    return [each for each in pr.comments if isinstance(markers.read(each.body), Status)]
+
+
+def status(pr):
+    (only,) = status_comments(pr)
+    return markers.visible(only.body)
+
+
+def rounds(pr):
+    (only,) = status_comments(pr)
+    return [f"{each.role} {each.result}" for each in markers.read(only.body).loop.rounds]
+
+
+def required_changes(*criteria):
+    return (
+        "## 🔴 Required Changes\n\n**Issue Type**: Bug\n**Severity**: High\n\n"
+        "### Description\nIt misses its criteria.\n\n### Acceptance Criteria Not Met\n"
+    ) + "".join(f"- [ ] {criterion}\n" for criterion in criteria)
