@@ -47,7 +47,7 @@ $(BIN)/prloop: pyproject.toml | needs-$(PYTHON)
 
 .venv/dev: $(BIN)/prloop constraints.txt
 	$(BIN)/pip install --quiet "pip>=25.1"
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable . --group dev
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dash,kubernetes,mcp,serve]" --group dev
 	@touch $@
 
 .tools/schema: | needs-npm

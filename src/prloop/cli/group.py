@@ -31,6 +31,13 @@ COMMANDS = {
     "publish": "Push a change that was held or left unpushed.",
     "run": "Run rounds until it is ready, or a person is needed.",
     "log": "Show the rounds, and why the loop stopped.",
+    "serve": "Run the loop for a team, on webhooks.",
+    "status": "Show many pull requests, each with its verdict.",
+    "dash": "Watch them live; read and answer their feedback.",
+    "mcp": "Serve the worklist to a coding agent, over MCP.",
+    "init": "Write a first config, and install the agent skill.",
+    "doctor": "Check the set-up, and say how to mend it.",
+    "completion": "Print the completion script for bash, zsh or fish.",
 }
 
 CONFIG_PATH = "prloop.config"  # the key in click's `Context.meta`

@@ -1,8 +1,28 @@
 """Settings that only the service reads."""
 
-from prloop.model.section import Section
+import re
+from fnmatch import fnmatchcase
+
+from prloop.model.section import Count, Seconds, Section
 
 
 class ServeSettings(Section, frozen=True, kw_only=True):
     repos: tuple[str, ...] = ()  # globs; nothing else is acted on
     label: str = "prloop"  # a pull request opts in with it; "" takes them all
+    max_agents: Count = 4  # passes at once, across all workers
+    sweep: Seconds = Seconds(5 * 60)  # between searches for what no webhook told of
+    drain: Seconds = Seconds(20)  # that running rounds get to finish after SIGTERM
+    keep: Seconds = Seconds(7 * 86400)  # deliveries, logs, and clones that are no longer used
+
+    def __post_init__(self) -> None:
+        for pattern in self.repos:
+            # Search needs the owner spelled out.
+            if not re.fullmatch(r"[\w.-]+/[\w.*?\[\]!-]+", pattern, re.ASCII):
+                raise ValueError(f'write each of repos like "owner/name" or "owner/*": {pattern!r}')
+        if self.sweep < 1:
+            raise ValueError('sweep must be a second or more, such as "5m"')
+        if re.search(r'[",]', self.label):
+            raise ValueError("label may hold no comma and no double quote")
+
+    def covers(self, repo: str) -> bool:
+        return any(fnmatchcase(repo.lower(), pattern.lower()) for pattern in self.repos)

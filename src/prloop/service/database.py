@@ -1,0 +1,134 @@
+"""The service's own tables, beside those of DBOS, and the version of both."""
+
+import secrets
+import sqlite3
+from dataclasses import dataclass
+from pathlib import Path
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from prloop.model.errors import BadInput, PrloopError
+from prloop.read.home import home, make_private
+
+# Raise it with any change to the tables, or to a workflow's name, arguments or steps.
+FORMAT = 1
+LOCK_SPACE = 0x70726C70  # the first half of each of our advisory locks
+_SET_UP_LOCK = 0
+
+_tables = sa.MetaData()
+service = sa.Table(
+    "prloop_service",
+    _tables,
+    sa.Column("format", sa.Integer, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+)
+deliveries = sa.Table(
+    "prloop_deliveries",
+    _tables,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("event", sa.Text, nullable=False),
+    sa.Column("repo", sa.Text, nullable=False),
+    sa.Column("sha", sa.Text),
+    sa.Column("received_at", sa.Double, nullable=False, index=True),
+)
+heads = sa.Table(
+    "prloop_heads",
+    _tables,
+    sa.Column("sha", sa.Text, primary_key=True),
+    sa.Column("pull", sa.Text, primary_key=True),
+    sa.Column("seen_at", sa.Double, nullable=False),
+)
+pulls = sa.Table(
+    "prloop_pulls",
+    _tables,
+    sa.Column("key", sa.Text, primary_key=True),  # owner/name#number, in lower case
+    sa.Column("standing", sa.Text, nullable=False, server_default="new"),
+    sa.Column("news", sa.BigInteger, nullable=False, server_default="0"),  # wakes a running pass
+    sa.Column("queued_at", sa.Double),  # set while a pass waits that has not yet looked
+    sa.Column("timer", sa.Text),
+    sa.Column("due_at", sa.Double),
+    sa.Column("failures", sa.Integer, nullable=False, server_default="0"),  # passes in a row
+    sa.Column("pulse", sa.Text),  # a digest of what the last sweep saw
+    sa.Column("ending", sa.Text),  # the last one, so that it is counted once
+    sa.Column("touched_at", sa.Double, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class Database:
+    engine: sa.Engine
+
+    @property
+    def file(self) -> Path | None:
+        """None for PostgreSQL."""
+        return Path(self.engine.url.database or "") if self.engine.name == "sqlite" else None
+
+    @property
+    def url(self) -> str:
+        return self.engine.url.render_as_string(hide_password=False)
+
+    def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
+        return sqlite.insert(table) if self.file else postgresql.insert(table)
+
+    def set_up(self) -> str:
+        """Gives the name that all workers of this database share."""
+        try:
+            with self.engine.begin() as connection:
+                if not self.file:
+                    connection.execute(
+                        sa.select(sa.func.pg_advisory_xact_lock(LOCK_SPACE, _SET_UP_LOCK))
+                    )
+                if not sa.inspect(connection).has_table(service.name):
+                    _tables.create_all(connection)
+                    name = f"service-{secrets.token_hex(4)}"
+                    connection.execute(service.insert().values(format=FORMAT, name=name))
+                if connection.scalar(sa.select(service.c.format)) > FORMAT:
+                    raise PrloopError(
+                        "The database was written by a later version of prloop. Upgrade prloop."
+                    )
+                return str(connection.scalar(sa.select(service.c.name)))
+        except sa.exc.DBAPIError as error:
+            where = self.file or "that PRLOOP_DATABASE_URL names"
+            raise PrloopError(f"Cannot open the database {where}: {cause(error)}") from error
+
+
+def connect(url: str) -> Database:
+    parsed = _parse(url)
+    if parsed.drivername != "sqlite":
+        arguments = {"connect_timeout": 5, "application_name": "prloop"}
+        return Database(sa.create_engine(parsed, pool_pre_ping=True, connect_args=arguments))
+    engine = sa.create_engine(parsed, connect_args={"timeout": 30, "isolation_level": None})
+    sa.event.listen(engine, "connect", _use_wal)
+    # A transaction that reads first could not wait for the write lock later.
+    sa.event.listen(engine, "begin", lambda begun: begun.exec_driver_sql("BEGIN IMMEDIATE"))
+    return Database(engine)
+
+
+def cause(error: Exception) -> str:
+    """The driver's words, without SQLAlchemy's copy of the statement."""
+    return str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
+
+
+def _use_wal(connection: sqlite3.Connection, _: object) -> None:
+    connection.execute("PRAGMA journal_mode=WAL")
+    connection.execute("PRAGMA foreign_keys=ON")  # DBOS deletes a workflow's steps by cascade
+
+
+def _parse(url: str) -> sa.URL:
+    if not url:
+        return sa.URL.create("sqlite", database=str(make_private(home()) / "service.sqlite"))
+    try:
+        parsed = sa.make_url(url)
+    except (sa.exc.ArgumentError, ValueError):
+        parsed = sa.URL.create("")
+    backend = parsed.get_backend_name()
+    if backend == "sqlite" and parsed.database not in (None, "", ":memory:"):
+        return parsed.set(drivername="sqlite")
+    # With an @ in the password, the rest of it would be shown as the name of a host.
+    if backend in ("postgres", "postgresql") and parsed.database and "@" not in (parsed.host or ""):
+        return parsed.set(drivername="postgresql+psycopg")
+    raise BadInput(
+        "Write PRLOOP_DATABASE_URL like postgresql://USER:PASSWORD@HOST/NAME, with the password "
+        "percent-encoded, or leave it unset for SQLite."
+    )

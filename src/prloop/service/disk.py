@@ -1,0 +1,70 @@
+"""Removes the logs and clones that the service no longer uses, and nothing of a person's."""
+
+import shutil
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+
+from prloop.git import git
+from prloop.loop import kept
+from prloop.loop.runner import only_runner
+from prloop.loop.store import git_environment
+from prloop.model.errors import PrloopError
+from prloop.model.pull import PullRef
+from prloop.read import cache
+from prloop.read.home import home, pull_dir, repo_folder
+from prloop.service import logs
+from prloop.triage.ids import digest
+
+_MARK = "served"  # its age is that of the service's last pass
+
+
+def mark_used(ref: PullRef) -> None:
+    (pull_dir(ref) / _MARK).write_bytes(msgspec.json.encode(ref))
+
+
+def mark_precious(ref: PullRef) -> None:
+    """For a held change that is on this disk alone."""
+    (pull_dir(ref) / _MARK).unlink(missing_ok=True)
+
+
+def tidy(keep: float) -> None:
+    cache.prune()
+    for mark in (home() / "pulls").glob(f"*/*/{_MARK}"):
+        try:
+            if _is_old(mark, keep):
+                ref = msgspec.json.decode(mark.read_bytes(), type=PullRef)
+                with only_runner(ref):
+                    if _is_old(mark, keep) and not kept.unpublished(ref):
+                        _remove(ref)
+        except (OSError, PrloopError, msgspec.DecodeError) as error:
+            logs.warning("old files were left", folder=mark.parent, why=error)
+
+
+def _is_old(mark: Path, keep: float) -> bool:
+    return time.time() - mark.stat().st_mtime > keep
+
+
+def _remove(ref: PullRef) -> None:
+    folder = pull_dir(ref)
+    clones = (home() / "work").glob(f"{digest(ref.host, ref.repo.lower(), ref.number)}-*")
+    for left in (folder / "rounds", *clones):
+        shutil.rmtree(left, ignore_errors=True)
+    (folder / _MARK).unlink()
+    store = home() / "repos" / f"{repo_folder(ref.host, ref.repo)}.git"
+    with suppress(FileNotFoundError), FileLock(f"{store}.lock"):
+        if not any(each.name in (_MARK, "rounds") for each in folder.parent.glob("*/*")):
+            shutil.rmtree(store)
+        elif store.exists():
+            _drop_refs(store, ref.number)
+
+
+def _drop_refs(store: Path, number: int) -> None:
+    """Git's own housekeeping then frees the objects."""
+    env = git_environment() | {"GIT_DIR": str(store)}
+    own = (f"refs/heads/pull/{number}/", f"refs/prloop/{number}/")
+    if orders := git("for-each-ref", "--format=delete %(refname)", *own, cwd=store, env=env):
+        git("update-ref", "--stdin", cwd=store, env=env, stdin=f"{orders}\n".encode())

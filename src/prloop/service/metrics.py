@@ -1,0 +1,57 @@
+"""What `/metrics` reports. No label names a pull request, so the number of series is bounded."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import sqlalchemy as sa
+from prometheus_client import REGISTRY, Counter, Gauge, Histogram, disable_created_metrics
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from prloop.service.clients import Clients
+from prloop.service.ledger import Ledger
+
+deliveries = Counter("prloop_deliveries", "Deliveries to this worker", ["event", "outcome"])
+passes = Counter("prloop_passes", "Passes, by how they ended", ["outcome"])
+running = Gauge("prloop_passes_running", "Passes under way on this worker")
+rounds = Counter("prloop_rounds", "Rounds that have ended", ["role", "result"])
+agent_seconds = Histogram(
+    "prloop_agent_seconds",
+    "How long a round's agents worked, with set-up and verify",
+    ["role"],
+    buckets=(10, 30, 60, 120, 300, 600, 1200, 1800, 3600),
+)
+rounds_per_pull = Histogram(
+    "prloop_rounds_per_pull_request",
+    "Fixer rounds so far, each time that a pull request's loop ends",
+    buckets=(0, 1, 2, 3, 5, 7, 10, 20),
+)
+endings = Counter("prloop_endings", "Why loops ended", ["cause"])
+sweeps = Counter("prloop_sweeps", "Sweeps, by whether all could be read", ["outcome"])
+takeovers = Counter("prloop_takeovers", "Dead workers whose work this one gave back to the queue")
+
+
+class _Standing(Collector):
+    def __init__(self, ledger: Ledger, clients: Clients) -> None:
+        self._ledger = ledger
+        self._clients = clients
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        left = GaugeMetricFamily(
+            "prloop_rate_limit_remaining",
+            "Requests or points left this hour, as GitHub last said",
+            labels=["account", "resource"],
+        )
+        for account, resource, remaining in self._clients.remaining():
+            left.add_metric([account, resource], remaining)
+        yield left
+        with suppress(sa.exc.SQLAlchemyError):
+            active, queued, timed = self._ledger.census()
+            yield GaugeMetricFamily("prloop_pull_requests", "Open and opted in", active)
+            yield GaugeMetricFamily("prloop_queue_depth", "Passes that wait for a slot", queued)
+            yield GaugeMetricFamily("prloop_timers", "Pull requests that wait for a time", timed)
+
+
+def report_on(ledger: Ledger, clients: Clients) -> None:
+    disable_created_metrics()  # type: ignore[no-untyped-call]
+    REGISTRY.register(_Standing(ledger, clients))

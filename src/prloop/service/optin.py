@@ -1,0 +1,36 @@
+"""Whether a pull request has opted in. GitHub is asked afresh; no event is believed."""
+
+from prloop.github import find
+from prloop.github.client import GitHub
+from prloop.github.labeller import last_labeller
+from prloop.github.paging import dig, nodes
+from prloop.model.pull import PullRef
+from prloop.model.snapshot import Snapshot
+from prloop.plan import labels
+from prloop.read.permissions import may_push
+
+
+def is_plainly_out(github: GitHub, ref: PullRef, label: str) -> bool:
+    """Costs one point, and saves a whole read of the many that never opt in."""
+    if not (pull := dig(find.pulse(github, ref), "repository", "pullRequest")):
+        return False
+    names = [node["name"] for node in nodes(pull, "labels")]
+    return bool(pull["state"] != "OPEN" or (label and not labels.has(names, label.lower())))
+
+
+def why_out(github: GitHub, snapshot: Snapshot, label: str) -> str | None:
+    """For a snapshot that was read whole."""
+    pr = snapshot.pr
+    if not label:
+        return None
+    if not labels.has(pr.labels, label.lower()):
+        return f"the {label} label was removed"
+    events = [each for each in snapshot.label_events if each.label.lower() == label.lower()]
+    if events and not events[-1].added:
+        return f"the {label} label was removed"
+    # The loop's own labels soon push that event out of a snapshot's newest hundred.
+    actor = events[-1].actor if events else last_labeller(github, pr.ref, label)
+    writes = may_push(github, pr.repo, snapshot.viewer, actor) if actor else None
+    if writes is None:
+        return f"GitHub did not say whether the {label} label is from someone with write access"
+    return None if writes else f"the {label} label was added by someone without write access"

@@ -1,0 +1,237 @@
+"""One pass: read a pull request afresh, and take steps until there is nothing to do but wait."""
+
+import copy
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+import sqlalchemy as sa
+from msgspec.structs import replace
+
+from prloop.clock import Clock
+from prloop.github.client import GitHub
+from prloop.github.errors import RateLimited
+from prloop.loop.agents import Exit
+from prloop.loop.driver import Loop, Pause
+from prloop.loop.runner import Assignment, Interrupted, Runner, only_runner
+from prloop.model.errors import NotAuthenticated, NotFound, PrloopError
+from prloop.model.record import Ending, Result, Round
+from prloop.model.worklist import Evaluation, Verdict
+from prloop.plan.situation import after
+from prloop.plan.steps import End, Plan, Stage, Wait
+from prloop.read.remote import RemotePull
+from prloop.read.watch import next_look
+from prloop.service import disk, logs, metrics, optin
+from prloop.service.clients import Clients
+from prloop.service.database import cause
+from prloop.service.ledger import After, Before, Ledger, Standing
+from prloop.settings import Config
+
+FIRST_RETRY = 2.0  # seconds, doubled with each failure in a row
+LONGEST_RETRY = 300.0
+
+
+@dataclass(frozen=True)
+class Means:
+    """What the passes of one worker share."""
+
+    name: str
+    config: Config
+    clock: Clock
+    clients: Clients
+    ledger: Ledger
+    delegate: Callable[[Assignment], Exit] | None
+    draining: threading.Event
+
+
+class _Halted(PrloopError):
+    """The pass may not go on. A sentry, which looks on the side, lets this kind go by."""
+
+
+@dataclass(frozen=True)
+class _CheckedPull(RemotePull):
+    """Every look of the loop, a sentry's too, is checked before it is acted on."""
+
+    check: Callable[[Evaluation, datetime], None]
+
+    def look(self, *, logs: bool = False) -> Evaluation:
+        looked_at = self.github.clock.now()
+        seen = super().look(logs=logs)
+        self.check(seen, looked_at)
+        return seen
+
+
+class Pass:
+    def __init__(self, means: Means, key: str, before: Before) -> None:
+        self.key = key
+        self.news = before.news
+        self.runner = Runner(
+            name=means.name, serving=True, delegate=means.delegate, on_round=self._on_round
+        )
+        self._means = means
+        self._before = before
+        self._ref = means.clients.ref(key)
+        self._settings = means.config.settings_for(self._ref.repo)
+        self._admitted_head: str | None = None
+        self._why_out: str | None = None
+        self._fenced = False
+
+    def fence(self) -> None:
+        """Another worker may take over, so the agent ends and no request is sent any more."""
+        self._fenced = True
+        self.runner.stop.set()
+
+    def run(self) -> After:
+        """Never raises."""
+        try:
+            return self._run()
+        except (Interrupted, _Halted):
+            self._ended("interrupted")
+            due = after(self._now(), FIRST_RETRY if self._fenced else 0)
+            return After(None, due, self._before.failures, self._before.ending)
+        except NotFound as error:
+            return self._out(str(error))
+        except RateLimited as limit:
+            return self._again(str(limit), limit.resets_at)
+        except (PrloopError, OSError, sa.exc.SQLAlchemyError) as error:
+            if isinstance(error, NotAuthenticated):
+                self._means.clients.sign_in_again()
+            return self._again(cause(error))
+        except Exception as error:
+            logs.fault("unexpected error in a pass", pull=self.key)
+            return self._again(type(error).__name__)
+
+    def _run(self) -> After:
+        if self.runner.stop.is_set():
+            raise Interrupted
+        if not self._means.config.settings_for().serve.covers(self._ref.repo):
+            return self._out("serve.repos does not name its repository")
+        github, label = self._github(), self._settings.serve.label
+        if not self._was_in and optin.is_plainly_out(github, self._ref, label):
+            return self._out("it is closed, or lacks the label")
+        pull = _CheckedPull(github, self._ref, self._means.config, self._check)
+        with only_runner(self._ref):
+            disk.mark_used(self._ref)
+            try:
+                return self._paused(Loop(pull, self.runner).advance())
+            except (Interrupted, _Halted):
+                if not self._why_out:
+                    raise
+            if self._was_in:
+                self._take_leave(RemotePull(github, self._ref, pull.config), self._why_out)
+            return self._out(self._why_out)
+
+    @property
+    def _was_in(self) -> bool:
+        return self._before.standing is Standing.IN or self._admitted_head is not None
+
+    def _github(self) -> GitHub:
+        """Shares its connections and limits. Each request, and git, asks it for the token."""
+        shared = self._means.clients.for_repo(self._ref.repo)
+
+        def token() -> str:
+            if self._fenced:
+                raise _Halted
+            return shared.token()
+
+        own = copy.copy(shared)
+        own.token = token
+        return own
+
+    def _check(self, seen: Evaluation, looked_at: datetime) -> None:
+        if seen.verdict is Verdict.UNKNOWN:  # on which the loop takes no step
+            return
+        self._means.clients.note_viewer(seen.snapshot.viewer)
+        why = optin.why_out(self._github(), seen.snapshot, self._settings.serve.label)
+        if why and not (self._was_in and self._owes_answers(seen)):
+            self._why_out = why
+            self.runner.stop.set()
+            raise _Halted
+        if (head := seen.worklist.pr.head) != self._admitted_head:
+            try:
+                self._means.ledger.admit(self.key, head, looked_at)
+            except sa.exc.SQLAlchemyError as error:
+                raise PrloopError(cause(error)) from error
+            self._admitted_head = head
+
+    def _last_round(self, seen: Evaluation) -> Round | None:
+        """If it is this service's."""
+        record = seen.worklist.memory.loop
+        last = record.rounds[-1] if record and record.rounds else None
+        return last if last and last.runner == self.runner.name else None
+
+    def _owes_answers(self, seen: Evaluation) -> bool:
+        last = self._last_round(seen)
+        pushed = {commit.sha for commit in seen.snapshot.commits}
+        return bool(last and last.result is Result.PUBLISHING and last.commit in pushed)
+
+    def _take_leave(self, pull: RemotePull, why: str) -> None:
+        """The pull request must not go on saying that a loop is at work."""
+        seen = pull.look()
+        if seen.verdict is Verdict.UNKNOWN:
+            raise PrloopError(seen.reasons[0].text)
+        if not (record := seen.worklist.memory.loop):
+            return
+        if (last := self._last_round(seen)) and last.result is Result.RUNNING:
+            last = replace(last, result=Result.CANCELLED, detail=why, finished_at=self._now())
+            record = record.with_last(last)
+            self._on_round(last)
+        record, end, loop = (
+            replace(record, at_rest=True),
+            End(why, paused=True),
+            Loop(pull, self.runner),
+        )
+        loop.end(seen, Plan(end, record, Stage.HANDS_OFF), end, loop.journal(seen, record))
+
+    def _paused(self, pause: Pause) -> After:
+        step, seen = pause.step, pause.seen
+        if isinstance(step, Wait) and step.blind:
+            return self._again(step.why, seen.snapshot.rate_limit_resets_at)
+        if isinstance(step, Wait):
+            due = min(step.until, next_look(seen, self._settings.loop.poll) or step.until)
+            # A wait's own words may quote a check's name, which is someone else's text.
+            reasons = ", ".join(dict.fromkeys(each.cause.name.lower() for each in seen.reasons))
+            self._ended("waiting", reasons=reasons, until=due.isoformat(timespec="seconds"))
+            return After(Standing.IN, due)
+        pr, record = seen.worklist.pr, seen.worklist.memory.loop
+        why = step.ending or ("paused" if step.paused else seen.verdict.value)
+        why = why if pr.state == "OPEN" else pr.state.lower()
+        if (ending := f"{why} {pr.head}") != self._before.ending:
+            metrics.endings.labels(why).inc()
+            metrics.rounds_per_pull.observe(record.number if record else 0)
+        if step.ending is Ending.HELD and record and not record.rounds[-1].kept_at:
+            disk.mark_precious(self._ref)
+        self._ended("ended", cause=why)
+        return After(Standing.IN if pr.state == "OPEN" else Standing.OUT, ending=ending)
+
+    def _out(self, why: str) -> After:
+        if self._was_in:
+            metrics.endings.labels("opted_out").inc()
+        self._ended("out", why=why)
+        return After(Standing.OUT)
+
+    def _again(self, why: str, not_before: datetime | None = None) -> After:
+        failures = self._before.failures
+        due = after(self._now(), min(FIRST_RETRY * 2 ** min(failures, 16), LONGEST_RETRY))
+        due = max(due, not_before or due)
+        metrics.passes.labels("failed").inc()
+        retry = due.isoformat(timespec="seconds")
+        logs.warning("pass", pull=self.key, outcome="failed", why=why, until=retry)
+        return After(None, due, failures + 1, self._before.ending)
+
+    def _ended(self, outcome: str, **fields: object) -> None:
+        metrics.passes.labels(outcome).inc()
+        logs.info("pass", pull=self.key, outcome=outcome, **fields)
+
+    def _on_round(self, done: Round) -> None:
+        seconds = ((done.finished_at or self._now()) - done.started_at).total_seconds()
+        metrics.rounds.labels(done.role, done.result).inc()
+        metrics.agent_seconds.labels(done.role).observe(seconds)
+        facts = {"number": done.number, "commit": done.commit, "seconds": round(seconds, 1)}
+        logs.info("round", pull=self.key, role=done.role, result=done.result, **facts)
+        if self._means.draining.is_set():
+            self.runner.stop.set()
+
+    def _now(self) -> datetime:
+        return self._means.clock.now()

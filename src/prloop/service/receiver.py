@@ -1,0 +1,134 @@
+"""The HTTP routes. A body is parsed only once its sender is known."""
+
+import asyncio
+import hmac
+import os
+import uuid
+from collections.abc import Callable
+from dataclasses import replace
+from urllib.parse import parse_qs
+
+import msgspec
+import sqlalchemy as sa
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.applications import Starlette
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from prloop.service import events, logs, metrics
+from prloop.service.database import cause
+from prloop.service.events import Hint
+from prloop.service.inbox import Inbox
+
+MAX_WEBHOOK_BYTES = 25 * 1024 * 1024  # GitHub's own limit
+MAX_FORWARDED_BYTES = 16 * 1024
+_SEND_WITHIN = 30  # seconds
+_STORE_WITHIN = 8  # GitHub waits for ten
+
+
+class _Refusal(Exception):
+    def __init__(self, status: int, outcome: str, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+        self.outcome = outcome
+
+
+class Receiver:
+    def __init__(
+        self,
+        secret: str,
+        inbox: Inbox,
+        wanted: Callable[[Hint], bool],
+        is_well: Callable[[], bool],
+    ) -> None:
+        self._secret = os.fsencode(secret)
+        self._inbox = inbox
+        self._wanted = wanted
+        self._is_well = is_well
+
+    def application(self) -> Starlette:
+        routes = [
+            Route("/webhook", self._webhook, methods=["POST"]),
+            Route("/events", self._forwarded, methods=["POST"]),
+            Route("/healthz", self._health),
+            Route("/metrics", _metrics),
+        ]
+        return Starlette(routes=routes, exception_handlers={_Refusal: _refuse})
+
+    async def _webhook(self, request: Request) -> Response:
+        unsigned = _Refusal(401, "unauthorized", "X-Hub-Signature-256 is missing or wrong.")
+        body = await _body(request, MAX_WEBHOOK_BYTES)
+        signature = f"sha256={hmac.new(self._secret, body, 'sha256').hexdigest()}".encode()
+        if not hmac.compare_digest(_header(request, "x-hub-signature-256"), signature):
+            raise unsigned
+        if body.startswith(b"payload="):  # a webhook's default content type is a form
+            body = parse_qs(body.decode(errors="replace")).get("payload", [""])[0].encode()
+        event = request.headers.get("x-github-event", "")
+        delivery = request.headers.get("x-github-delivery", "")
+        return await self._take(event, lambda: events.from_webhook(event, delivery, body))
+
+    async def _forwarded(self, request: Request) -> Response:
+        scheme, _, token = _header(request, "authorization").partition(b" ")
+        if not hmac.compare_digest(token.strip(), self._secret) or scheme.lower() != b"bearer":
+            raise _Refusal(401, "unauthorized", "Send the webhook's secret as a Bearer token.")
+        body = await _body(request, MAX_FORWARDED_BYTES)
+        return await self._take("", lambda: events.from_forwarded(body))
+
+    async def _take(self, event: str, read: Callable[[], Hint | None]) -> Response:
+        try:
+            hint = read()
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            raise _Refusal(400, "malformed", f"The body is not such an event: {error}.") from error
+        outcome = await self._store(hint) if hint and self._wanted(hint) else "ignored"
+        _count(hint.event if hint else event, outcome)
+        return JSONResponse({"outcome": outcome}, 202)
+
+    async def _store(self, hint: Hint) -> str:
+        hint = hint if hint.delivery else replace(hint, delivery=str(uuid.uuid4()))
+        try:
+            async with asyncio.timeout(_STORE_WITHIN):
+                return "accepted" if await self._inbox.put(hint) else "duplicate"
+        except (sa.exc.SQLAlchemyError, TimeoutError) as error:
+            why = cause(error) or "the database did not answer"
+            logs.warning("a delivery was not stored", delivery=hint.delivery, why=why)
+            raise _Refusal(503, "unstored", "The database cannot be reached.") from error
+
+    async def _health(self, _: Request) -> Response:
+        if self._is_well():
+            return JSONResponse({"status": "ok"})
+        return JSONResponse({"status": "no database"}, 503)
+
+
+def _metrics(_: Request) -> Response:
+    return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
+
+
+async def _refuse(request: Request, refusal: Exception) -> Response:
+    assert isinstance(refusal, _Refusal)
+    _count(request.headers.get("x-github-event", ""), refusal.outcome)
+    return JSONResponse({"outcome": refusal.outcome, "error": str(refusal)}, refusal.status)
+
+
+def _count(event: str, outcome: str) -> None:
+    metrics.deliveries.labels(event if event in events.EVENTS else "other", outcome).inc()
+
+
+def _header(request: Request, name: str) -> bytes:
+    return request.headers.get(name, "").encode("latin-1")
+
+
+async def _body(request: Request, limit: int) -> bytes:
+    too_large = _Refusal(413, "too_large", f"The body is over {limit:,} bytes.")
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise too_large
+    body = bytearray()
+    try:
+        async with asyncio.timeout(_SEND_WITHIN):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > limit:
+                    raise too_large
+    except (TimeoutError, ClientDisconnect) as error:
+        raise _Refusal(408, "malformed", "The body did not arrive whole.") from error
+    return bytes(body)

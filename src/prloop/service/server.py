@@ -1,0 +1,141 @@
+"""Puts the service together, and runs it until it is told to stop."""
+
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable, Sequence
+
+import uvicorn
+
+from prloop.clock import Clock
+from prloop.loop import agents
+from prloop.loop.runner import Assignment
+from prloop.model.errors import PrloopError
+from prloop.model.record import Role
+from prloop.model.settings import Settings
+from prloop.service import database, engine, logs, metrics
+from prloop.service.clients import Clients
+from prloop.service.environment import take_environment
+from prloop.service.events import Hint
+from prloop.service.inbox import Inbox
+from prloop.service.ledger import Ledger
+from prloop.service.passes import Means
+from prloop.service.presence import presence_in
+from prloop.service.queues import Queues
+from prloop.service.receiver import Receiver
+from prloop.service.worker import Worker
+from prloop.settings import Config
+
+Delegate = Callable[[Assignment], agents.Exit]
+
+_MAX_CONNECTIONS = 512
+_SWITCH_SECONDS = 0.001  # the receiver gets the interpreter back from a busy pass this soon
+
+
+def serve(
+    config: Config,
+    host: str,
+    port: int,
+    *,
+    delegate: Delegate | None = None,
+    clock: Clock | None = None,
+) -> None:
+    clock, settings = clock or Clock(), config.settings_for()
+    environment = take_environment()
+    clients = Clients(environment, clock)
+    listener = _listen(host, port)
+    store = database.connect(environment.database_url)
+    presence = presence_in(store)
+    name = store.set_up()
+    password = store.engine.url.password or ""
+    logs.start_logging([environment.webhook_secret, clients.token, password])
+    _warn_of_gaps(settings)
+
+    queues = Queues(store)
+    ledger = Ledger(store, queues, clock)
+    means = Means(name, config, clock, clients, ledger, delegate, threading.Event())
+    worker = Worker(means, queues, presence)
+    metrics.report_on(ledger, clients)
+
+    def wanted(hint: Hint) -> bool:
+        return settings.serve.covers(hint.repo) and not clients.is_own(hint.writer)
+
+    def receive(hints: Sequence[Hint]) -> set[str]:
+        fresh = ledger.receive(hints)
+        engine.hurry()
+        return fresh
+
+    receiver = Receiver(
+        environment.webhook_secret, Inbox(receive), wanted, lambda: worker.is_present
+    )
+    http = _http_server(receiver)
+
+    def on_signal(*_: object) -> None:
+        if http.should_exit:
+            threading.Thread(target=worker.interrupt).start()
+        http.should_exit = True
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, on_signal)
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    worker.start(store.url)
+    logs.info("listening", host=host, port=listener.getsockname()[1], service=name)
+    # Off the main thread, uvicorn leaves the signals to us.
+    thread = threading.Thread(target=http.run, args=([listener],))
+    thread.start()
+    while thread.is_alive():
+        thread.join(0.2)  # a signal that another thread caught is handled only when this wakes
+    worker.drain()
+    logs.info("stopped")
+    if not worker.is_present:
+        os._exit(0)  # a step that waits for the database would keep the process for ever
+
+
+def has_coderun(config: Config) -> bool:
+    everywhere = (config.settings_for(repo) for repo in ("", *config.repos))
+    return any(settings.role(role).coderun for settings in everywhere for role in Role)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family, kind, protocol, _, address = socket.getaddrinfo(
+            host, port, type=socket.SOCK_STREAM
+        )[0]
+        # asyncio turns Nagle's delay off only where the socket names its protocol.
+        listener = socket.socket(family, kind, protocol)
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind(address)
+        listener.listen()
+    except (OSError, UnicodeError) as error:
+        raise PrloopError(
+            f"Cannot listen on {host} port {port}: {error}. Choose another --host or --port."
+        ) from error
+    return listener
+
+
+def _http_server(receiver: Receiver) -> uvicorn.Server:
+    return uvicorn.Server(
+        uvicorn.Config(
+            receiver.application(),
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            lifespan="off",
+            limit_concurrency=_MAX_CONNECTIONS,
+            timeout_graceful_shutdown=2,
+        )
+    )
+
+
+def _warn_of_gaps(settings: Settings) -> None:
+    if not settings.serve.repos:
+        logs.warning('nothing will be acted on: set [serve] repos, like ["owner/*"]')
+    for role in Role:
+        chosen = settings.role(role)
+        if chosen.is_local or (role is Role.FIXER and not chosen.runs):
+            try:
+                agents.check(chosen, settings)
+            except PrloopError as error:
+                logs.warning("an agent cannot start", role=role, why=error)

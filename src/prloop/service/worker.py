@@ -1,0 +1,171 @@
+"""One process's share of the work: its passes, and the duties that keep them safe."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+import sqlalchemy as sa
+
+from prloop.service import disk, engine, logs, metrics
+from prloop.service.database import cause
+from prloop.service.passes import Means, Pass
+from prloop.service.presence import SILENCE, Presence
+from prloop.service.queues import PASS, SWEEP, TIMER, Queues
+from prloop.service.sweep import Sweep
+
+_BEAT = 0.5  # seconds
+_TIDY_EVERY = 3600
+_AGENTS_END_WITHIN = 6
+
+T = TypeVar("T")
+
+
+class Worker:
+    def __init__(self, means: Means, queues: Queues, presence: Presence) -> None:
+        self._means = means
+        self._serve = means.config.settings_for().serve
+        self._queues = queues
+        self._presence = presence
+        self._passes: set[Pass] = set()
+        self._lock = threading.Lock()
+        self._heard_at: float | None = None  # when the last good beat was sent
+        self._missed_deliveries = True
+        self._stopped = threading.Event()
+
+    @property
+    def is_present(self) -> bool:
+        heard_at = self._heard_at
+        return heard_at is not None and time.monotonic() - heard_at < SILENCE
+
+    def start(self, database_url: str) -> None:
+        self._beat()
+        # Each duty has a thread, so that one that hangs on the database holds up no other.
+        self._repeat(self._beat, _BEAT)
+        self._repeat(self._fence_if_absent, _BEAT)
+        steps: dict[str, Callable[..., None]] = {
+            PASS: self._pass,
+            TIMER: self._timer,
+            SWEEP: self._sweep,
+        }
+        engine.launch(database_url, self._presence.worker, self._serve.max_agents, steps)
+        self._repeat(self._wake, _BEAT)
+        self._repeat(self._take_over, _BEAT)
+        self._repeat(self._catch_up, _BEAT)
+        self._repeat(lambda: disk.tidy(self._serve.keep), min(_TIDY_EVERY, self._serve.sweep))
+
+    def drain(self) -> None:
+        """Running rounds get `serve.drain` to finish. The rest go back on the queue."""
+        self._means.draining.set()
+        logs.info("draining", passes=len(self._passes))
+        time_up = threading.Timer(self._serve.drain, self.interrupt)
+        time_up.daemon = True
+        time_up.start()
+        engine.stop(self._serve.drain + _AGENTS_END_WITHIN)
+        self._stopped.set()
+
+    def interrupt(self) -> None:
+        for each in self._running():
+            each.runner.stop.set()
+
+    def _pass(self, key: str) -> None:
+        ledger = self._means.ledger
+        current = Pass(self._means, key, self._insist(lambda: ledger.begin(key)))
+        with self._lock:
+            self._passes.add(current)
+        if not self.is_present:
+            current.fence()
+        if self._means.draining.is_set():
+            current.runner.stop.set()
+        with metrics.running.track_inprogress():
+            after = current.run()
+            with self._lock:
+                self._passes.remove(current)
+            self._insist(lambda: ledger.finish(key, after))
+
+    def _timer(self, key: str, timer: str) -> None:
+        self._insist(lambda: self._means.ledger.ring(key, timer))
+
+    def _sweep(self, due: int) -> None:
+        """Each sweep first asks for the next, at a time that all workers agree on."""
+        means, period, now = self._means, round(self._serve.sweep), time.time()
+        following = (int(max(now, due)) // period + 1) * period
+        self._insist(lambda: self._queues.add_sweep(following, following - now))
+        _logging_errors(
+            lambda: Sweep(means.config, means.clients, means.ledger).run(means.draining)
+        )
+
+    def _beat(self) -> None:
+        sent_at = time.monotonic()
+        try:
+            present = self._presence.beat()
+        except sa.exc.SQLAlchemyError as error:
+            present = False
+            if self._heard_at is not None:
+                logs.warning("the database is lost", why=cause(error))
+        # A process that was frozen may have been given up in the meantime.
+        self._fence_if_absent()
+        if present and self._heard_at is None:
+            logs.info("connected to the database", worker=self._presence.worker)
+        self._heard_at = sent_at if present else None
+        self._fence_if_absent()
+
+    def _fence_if_absent(self) -> None:
+        if not self.is_present:
+            self._missed_deliveries = True
+            for each in self._running():
+                each.fence()
+
+    def _catch_up(self) -> None:
+        """GitHub does not send again what it could not deliver."""
+        if self._missed_deliveries and self.is_present:
+            self._queues.add_sweep_now()
+            self._missed_deliveries = False
+
+    def _wake(self) -> None:
+        """A delivery may have come to any worker."""
+        if running := self._running():
+            news = self._means.ledger.news({each.key for each in running})
+            for each in running:
+                if (latest := news.get(each.key, each.news)) != each.news:
+                    each.news = latest
+                    each.runner.wake.set()
+
+    def _take_over(self) -> None:
+        if self.is_present and not self._means.draining.is_set():
+            for worker in self._presence.dead(self._queues.busy_workers()):
+                if count := engine.take_over(worker):
+                    metrics.takeovers.inc()
+                    logs.warning("took over from a dead worker", worker=worker, workflows=count)
+
+    def _running(self) -> list[Pass]:
+        with self._lock:
+            return list(self._passes)
+
+    def _repeat(self, duty: Callable[[], None], seconds: float) -> None:
+        def keep_on() -> None:
+            while not self._stopped.is_set():
+                _logging_errors(duty, quiet=not self.is_present)
+                self._stopped.wait(seconds)
+
+        threading.Thread(target=keep_on, daemon=True).start()
+
+    def _insist(self, write: Callable[[], T]) -> T:
+        """A step that failed would end its workflow, and nothing would run it again."""
+        while True:
+            try:
+                return write()
+            except sa.exc.SQLAlchemyError as error:
+                if self.is_present:
+                    logs.warning("database error", why=cause(error))
+                time.sleep(2 * _BEAT)
+
+
+def _logging_errors(duty: Callable[[], None], *, quiet: bool = False) -> None:
+    try:
+        duty()
+    except sa.exc.SQLAlchemyError as error:
+        if not quiet:
+            logs.warning("database error", why=cause(error))
+    except Exception:
+        logs.fault("unexpected error")
