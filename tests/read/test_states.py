@@ -196,3 +196,17 @@ def test_a_finding_is_settled_by_our_answer_or_its_bots_approval(inside, pr):
 
     pr.review(RABBIT, "APPROVED")
     assert states() == {"Floats.": "settled", "Zero.": "settled"}
+
+
+def test_a_finding_that_only_lists_a_thread_again_goes_with_that_thread(inside, pr):
+    def listing(line, text):
+        return f'<violation number="{line}" location="app.py:{line}">\nP1: {text}</violation>'
+
+    cubic, leak, zero = "cubic-dev-ai[bot]", "The file leaks.", "It divides by zero."
+    listed = f'<file name="app.py">\n{listing(2, leak)}\n{listing(6, zero)}\n</file>'
+    fold = f"<details><summary>Prompt for AI agents</summary>\n\n```\n{listed}\n```\n\n</details>"
+    review = pr.review(cubic, body=f"**2 issues found** across 1 file\n\n{fold}")
+    pr.thread(cubic, f"P1: {leak}", review=review).resolve("alice")
+
+    states = {item.line: item.state for item in findings(inside.items(pr)).values()}
+    assert states == {2: "notice", 6: "open"}

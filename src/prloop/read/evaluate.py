@@ -2,16 +2,18 @@
 
 from msgspec.structs import replace
 
-from prloop import gate
 from prloop.model.errors import BadInput
 from prloop.model.snapshot import Snapshot, Source
 from prloop.model.worklist import Evaluation
 from prloop.phrases import listed
 from prloop.settings import POLICY_FILE, Config, parse_policy
-from prloop.triage.worklist import build
 
 
 def evaluate(snapshot: Snapshot, config: Config) -> Evaluation:
+    # Imported late, for the reason that `assemble` gives.
+    from prloop import gate
+    from prloop.triage.worklist import build
+
     policy, source = None, None
     try:
         policy, refused = parse_policy(snapshot.policy or "")

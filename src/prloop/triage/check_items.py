@@ -21,6 +21,7 @@ from prloop.triage.ids import digest
 
 _TITLE_LENGTH = 140
 _SAYS_NOTHING = re.compile(r"Process completed with exit code \d+\.?")
+_VERBS = {"failure": "failed", "success": "passed", "startup_failure": "failed to start"}
 _CATEGORY_OF_TOOL = {"eslint": Category.STYLE, "ruff": Category.STYLE}
 _CATEGORY_OF_NAME = {
     Category.SECURITY: r"secur|codeql|audit|snyk|trivy|semgrep|secret|vulnerab",
@@ -50,7 +51,7 @@ def item(case: Case, judged: JudgedCheck) -> Item:
     fingerprint = digest(snapshot.pr.head, check.conclusion, check.completed_at)
     given = case.ledger.answer_to(item_id, fingerprint) if failed else None
     draft = case.ledger.draft_for(item_id, fingerprint) if failed and not given else None
-    verb = "failed" if check.conclusion == "failure" else check.conclusion or check.status
+    verb = _VERBS.get(check.conclusion or "", check.conclusion or check.status)
     title = f"{check.name} {verb.replace('_', ' ')}" + (f": {cause}" if cause else "")
     at = check.started_at or snapshot.fetched_at
     return Item(

@@ -110,7 +110,9 @@ def _title(entry: Entry) -> str:
         return _REVIEW_TITLES[comment.state].format(comment.author)
     if point.title:
         return " ".join(point.title.split())
-    return prose.title(point.text) if point.text.strip() else f"A note by {comment.author}"
+    if point.text.strip():
+        return prose.title(point.text)
+    return f"{'Review' if isinstance(comment, Review) else 'Comment'} with no words of its own"
 
 
 def _severity(entry: Entry, actionable: bool, parts: Sequence[Item]) -> tuple[Severity, str]:

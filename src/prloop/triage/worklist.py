@@ -1,5 +1,6 @@
 """Snapshot to Worklist."""
 
+import dataclasses
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,7 +18,7 @@ from prloop.model.snapshot import Snapshot, Source
 from prloop.model.worklist import Item, Worklist
 from prloop.triage import bodies, check_items, groups, label, ledger, policy, progress, threads
 from prloop.triage.approvals import Approvals
-from prloop.triage.case import Case, Entry
+from prloop.triage.case import Case, Entry, Ruling
 from prloop.triage.lapse import Progresses
 from prloop.triage.trust import Trust
 
@@ -66,15 +67,29 @@ def _worst_first(item: Item) -> tuple[object, ...]:
 
 def _written(case: Case, posts: list[bodies.Post], apps: Progresses) -> Iterator[Item]:
     parts: dict[str | None, list[tuple[Entry, Item]]] = defaultdict(list)
+    opened = {}
     for thread in case.snapshot.threads:
         entry = threads.entry(case, thread)
+        opened[entry.comment.author, thread.path, entry.point.title] = entry.id
         parts[entry.comment.review].append((entry, label.item(case, entry)))
     for post in posts:
         own = parts[post.comment.node_id]
-        own += [(each, label.item(case, each)) for each in bodies.finding_entries(case, post, apps)]
+        findings = [_unless_echo(e, opened) for e in bodies.finding_entries(case, post, apps)]
+        own += [(each, label.item(case, each)) for each in findings]
         entry = bodies.own_entry(case, post, [entry for entry, _ in own])
         yield label.item(case, entry, [item for _, item in own])
     yield from (item for own in parts.values() for _, item in own)
+
+
+def _unless_echo(finding: Entry, opened: dict[tuple[str, str, str | None], str]) -> Entry:
+    """Some bots list their threads again in a body. Resolving the thread must be enough."""
+    point = finding.point
+    if point.may_repeat_thread and point.locations:
+        thread = opened.get((finding.comment.author, point.locations[0].path, point.title))
+        if thread:
+            ruling = Ruling(State.NOTICE, f"it only lists the thread {thread} again")
+            return dataclasses.replace(finding, ruling=ruling)
+    return finding
 
 
 def _unless_refusal(judged: JudgedCheck, apps: Progresses) -> JudgedCheck:

@@ -1,0 +1,86 @@
+"""What a pull request's own data shows to be needed as well: permissions, logs and file edits."""
+
+from concurrent.futures import Executor, Future
+from datetime import datetime
+from itertools import chain
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from prloop.github.client import GitHub
+from prloop.github.errors import GitHubError, RateLimited
+from prloop.model.checks import JobLog
+from prloop.model.snapshot import FileEdit, Snapshot, Source
+from prloop.phrases import listed
+from prloop.read import edits, local, logs, permissions
+from prloop.triage import lapse, trust
+
+MAX_ACCOUNTS = 500
+MAX_LOGS = 50
+
+T = TypeVar("T")
+
+
+class FollowUps:
+    """Each is asked once, as soon as a page shows that it is needed."""
+
+    def __init__(self, github: GitHub, pool: Executor, with_logs: bool) -> None:
+        self._github = github
+        self._pool = pool
+        self._with_logs = with_logs
+        self._writers: dict[str, Future[bool | None]] = {}
+        self._logs: dict[int, Future[JobLog]] = {}
+        self._edits: list[Future[list[FileEdit]]] = []
+        self._edits_asked: set[edits.Wanted] = set()
+        self._unread: dict[str, Source] = {}
+        self._resets_at: datetime | None = None
+
+    def ask(self, snapshot: Snapshot) -> None:
+        github, submit, ref = self._github, self._pool.submit, snapshot.pr.ref
+        for login in trust.accounts_to_look_up(snapshot)[:MAX_ACCOUNTS]:
+            if login not in self._writers:
+                asked = submit(permissions.may_push, github, ref.repo, snapshot.viewer, login)
+                self._writers[login] = asked
+        for job in logs.failed_jobs(snapshot)[:MAX_LOGS] if self._with_logs else ():
+            if job not in self._logs:
+                self._logs[job] = submit(logs.job_log, github, ref, job)
+        wanted = sorted(lapse.edits_to_look_up(snapshot) - self._edits_asked)
+        self._edits_asked.update(wanted)
+        for start in range(0, len(wanted), edits.PER_REQUEST):
+            some = wanted[start : start + edits.PER_REQUEST]
+            self._edits.append(submit(edits.file_edits, github, ref.repo, some))
+
+    def added_to(self, snapshot: Snapshot) -> Snapshot:
+        writers = dict(snapshot.writers)
+        for login, asked in self._writers.items():
+            if (writes := self._answer(asked, "permissions")) is not None:
+                writers[login] = writes
+        # Without these, a finding that has lapsed would go back to an agent.
+        compared = [self._answer(asked, "file_edits") or () for asked in self._edits]
+        skipped = JobLog(missing=f"only the first {MAX_LOGS} failed jobs' logs are read")
+        jobs = logs.failed_jobs(snapshot) if self._with_logs else ()
+        snapshot = replace(
+            snapshot,
+            writers=writers,
+            edits=tuple(chain.from_iterable(compared)),
+            logs={job: self._logs[job].result() if job in self._logs else skipped for job in jobs},
+            local_marks=local.load(snapshot.pr.ref),
+            rate_limit_resets_at=self._resets_at or snapshot.rate_limit_resets_at,
+        )
+        return replace(snapshot, sources=snapshot.sources | _guesswork(snapshot) | self._unread)
+
+    def _answer(self, asked: Future[T], source: str) -> T | None:
+        try:
+            return asked.result()
+        except GitHubError as error:
+            self._unread[source] = Source("partial", str(error))
+            if isinstance(error, RateLimited):
+                self._resets_at = error.resets_at
+            return None
+
+
+def _guesswork(snapshot: Snapshot) -> dict[str, Source]:
+    if not (guessed := trust.accounts_to_look_up(snapshot)):
+        return {}
+    reason = f"GitHub did not say who may push; going by association for {listed(guessed)}"
+    return {"permissions": Source("read", reason)}
