@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from prloop import markers
 from prloop.github import writes
 from prloop.github.errors import Denied, Unavailable
-from prloop.model.errors import BadInput, PrloopError, Refused
+from prloop.model.errors import BadInput, Refused
 from prloop.model.labels import Kind, State
 from prloop.model.marks import Allowance, Answer, Answers, LocalMark, Mark
 from prloop.model.pull import Thread, is_bot, same_account
@@ -27,6 +27,7 @@ from prloop.triage.trust import all_comments
 from prloop.triage.worklist import build
 
 MAX_NOTE = 10_000
+_ROOM = writes.MAX_BODY - 100  # less the footer
 _CONVERSATION = ("pull_request", "reviews", "review_comments", "issue_comments", "permissions")
 _DRAFT_IN_THE_WAY = (
     "You have an unsubmitted review on this pull request, and GitHub would hide a reply inside it. "
@@ -73,7 +74,7 @@ def fresh_look(pull: RemotePull) -> Iterator[Evaluation]:
         seen = pull.look()
         for name in _CONVERSATION:
             if (source := seen.worklist.sources[name]).status != "read":
-                raise PrloopError(f"Nothing was written, as {name} was not read: {source.reason}.")
+                raise Unavailable(f"Nothing was posted, as {name} was not read: {source.reason}")
         yield seen
 
 
@@ -122,7 +123,8 @@ class Answerer:
         )
         ids = tuple(item.id for item in items)
         if allowance == Allowance():
-            return Receipt("none", ids, "already trusted")
+            named = ids or authors or commits
+            return Receipt("none", ids, "already trusted" if named else "there is nothing to allow")
         if self._local:
             return self._keep(allowance, ids)
         text = posts.allowance_text(allowance, items, note[:MAX_NOTE])
@@ -208,7 +210,7 @@ class Answerer:
         todo = [each for each in responses if each.answer not in self._posted]
         while todo:
             count = len(todo)
-            while len(markers.attach(*_combined(todo[:count]))) > writes.MAX_BODY - 100:
+            while count > 1 and len(markers.attach(*_combined(todo[:count]))) > _ROOM:
                 count = (count + 1) // 2
             mark, text = _combined(todo[:count])
             self.comment(mark, text)
@@ -222,8 +224,12 @@ class Answerer:
         try:
             send()
         except Unavailable as error:
-            if not any(each.body == body for each in all_comments(self._pull.look().snapshot)):
+            if _copies(body, self._pull.look()) <= _copies(body, self._seen):
                 raise Unavailable(f"{error}. It is safe to run the same command again.") from error
+
+
+def _copies(body: str, seen: Evaluation) -> int:
+    return sum(each.body == body for each in all_comments(seen.snapshot))
 
 
 def _answers_in(seen: Evaluation) -> set[Answer]:

@@ -22,7 +22,7 @@ from prloop.triage.select import select, with_duplicates
 
 IDS_HELP = (
     "ID is an item's id or any unique end of it, a thread's id, or a comment's id. Filters pick "
-    "among the items that are open or answered, and never an outsider's."
+    "among the items that are open or answered, but never a check or an outsider's item."
 )
 
 
@@ -42,7 +42,8 @@ class Request:
 
     def items(self, seen: Evaluation, filters: Filters, *, trusted: bool = True) -> list[Item]:
         def is_live(item: Item) -> bool:
-            return item.state in (State.OPEN, State.ANSWERED) and item.trusted is trusted
+            live = item.state in (State.OPEN, State.ANSWERED)
+            return live and item.trusted is trusted and not item.check
 
         passing = filters.apply(seen)
         if self.ids:

@@ -1,5 +1,6 @@
 """What `fix`, `publish` and `run` share: the pull request, and a runner for a terminal."""
 
+import functools
 import sys
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -45,18 +46,15 @@ def _echo(line: str) -> None:
     print(f"        | {printable(line.rstrip())}", file=sys.stderr, flush=True)
 
 
-_answers: dict[tuple[str, ...], bool] = {}
+@functools.cache  # so that the same question is asked once
+def _agreed(question: str) -> bool:
+    return click.confirm(question)
 
 
 def _confirm(batch: Batch) -> bool:
-    """Asks once about the same items."""
-    ids = tuple(item.id for item in batch.items)
-    if ids not in _answers and sys.stdin.isatty():
-        print(f"{batch.name}:")
-        for item in batch.items:
-            print(f"  {item.id}  {one_line(item.title, 100)}")
-        _answers[ids] = click.confirm("Give these to the agent?")
-    return _answers.get(ids, False)
+    lines = [f"  {item.id}  {one_line(item.title, 100)}" for item in batch.items]
+    question = "\n".join([f"{batch.name}:", *lines, "Give these to the agent?"])
+    return sys.stdin.isatty() and _agreed(question)
 
 
 def conclude(ref: PullRef, done: Round, *, pushed: bool = True) -> None:
@@ -71,6 +69,8 @@ def conclude(ref: PullRef, done: Round, *, pushed: bool = True) -> None:
         print(f"Nothing was pushed or posted.{where} `prloop publish` does both.")
     elif done.result is Result.DONE and (done.commit or done.answered):
         print(f"Round {done.number}: {one_line(outcome(done))}")
+    elif done.result is Result.PUBLISHING:
+        raise PrloopError("The pull request is paused or closed, so no reply was posted.")
     else:
         log = kept.round_dir(ref, done)
         raise PrloopError(f"Round {done.number}: {outcome(done)}. Its log and diff are in {log}.")

@@ -26,28 +26,39 @@ class Said(msgspec.Struct, frozen=True):
 
 
 def read_fixes(path: Path, clone: Path) -> dict[str, Said]:
-    """By id, with each file named as git names it."""
+    """By id, with each file named as git names it. A note gives no path of this machine away."""
 
     def relative(file: str) -> str:
-        return posixpath.normpath(file.replace("\\", "/")).removeprefix(f"{clone}/")
+        return posixpath.normpath(file.strip().replace("\\", "/")).removeprefix(f"{clone}/")
 
-    return {
-        said.id: msgspec.structs.replace(said, files=tuple(map(relative, said.files or ())))
-        for said in _convert(_load(path), list[Said])
-    }
+    entries = _convert(_load(path), list[dict[str, Any]])
+    entries = [entry | {"outcome": str(entry.get("outcome")).strip().lower()} for entry in entries]
+    found: dict[str, Said] = {}
+    for said in _convert(entries, list[Said]):
+        item_id = said.id.strip()
+        if item_id in found and found[item_id].outcome != said.outcome:
+            raise BrokenAnswers("gave one item two different answers")
+        note = (said.note or "").replace(f"{clone}/", "")
+        found[item_id] = Said(item_id, said.outcome, tuple(map(relative, said.files or ())), note)
+    return found
 
 
 def read_verdict(path: Path) -> QaReport:
-    document = _load(path)
-    for change in _convert(document, dict[str, Any]).get("changes") or ():
-        for key in ("type", "severity") if isinstance(change, dict) else ():
-            change[key] = str(change.get(key)).replace("_", " ").replace("-", " ").title()
-    report = _convert({key: v for key, v in document.items() if v is not None}, QaReport)
+    document = _convert(_load(path), dict[str, Any])
+    changes = _convert(document.get("changes") or [], list[dict[str, Any]])
+    report = _convert(document | {"changes": list(map(_spelled, changes))}, QaReport)
     if report.approved == bool(report.changes):
         raise BrokenAnswers("neither approved cleanly nor asked for a change")
     if not all(change.description.strip() for change in report.changes):
         raise BrokenAnswers("asked for a change with no description")
     return report
+
+
+def _spelled(change: dict[str, Any]) -> dict[str, Any]:
+    given = {key: value for key, value in change.items() if value is not None}
+    for key in given.keys() & {"type", "severity"}:
+        given[key] = str(given[key]).replace("_", " ").replace("-", " ").strip().title()
+    return given
 
 
 def _load(path: Path) -> Any:

@@ -1,11 +1,13 @@
 """The loop itself: look, plan one step, carry it out, and look again."""
 
+import functools
 from dataclasses import dataclass
 from datetime import datetime
 
 from msgspec.structs import replace
 
 from prloop import markers, reviewers
+from prloop.ci.checks import pushed_at
 from prloop.github import writes
 from prloop.github.errors import Denied
 from prloop.loop.journal import Journal
@@ -40,6 +42,7 @@ class Loop:
     def __init__(self, pull: RemotePull, runner: Runner) -> None:
         self.pull = pull
         self.runner = runner
+        self._warn_once = functools.cache(runner.say)
 
     def advance(self) -> Pause:
         """Takes steps until there is nothing to do but wait. Safe to call again after any error.
@@ -64,7 +67,7 @@ class Loop:
         settings = seen.settings
         by_default = self.runner.serving or settings.qa is not None
         on = by_default if settings.loop.labels is None else settings.loop.labels
-        return Journal(self.pull, seen, record, labels_on=on, say=self.runner.say, silent=silent)
+        return Journal(self.pull, seen, record, labels_on=on, say=self._warn_once, silent=silent)
 
     def confirmed(self, seen: Evaluation, work: Work) -> Work | End:
         """Less the batches that may not go ahead unasked, and were not agreed to."""
@@ -75,7 +78,8 @@ class Loop:
         if items := tuple(item for item in work.items if item.id not in held_back):
             return Work(work.role, items, work.attempt)
         what = listed([f"{batch.name} ({counted(batch.items, 'item')})" for batch in refused])
-        return End(f"confirmation is needed for {what}: use a terminal, or --yes", Ending.PERSON)
+        way_on = "agree on a terminal, or pass --yes"
+        return End(f"confirmation is needed for {what}: {way_on}", Ending.PERSON)
 
     def report(self, seen: Evaluation, done: Round) -> None:
         self.runner.say(f"{seen.settings.name_of(done.role)}: {outcome(done)}")
@@ -124,7 +128,9 @@ class Loop:
         hands_off = planned.stage is Stage.HANDS_OFF
         # Where the loop never did anything, and its user sees the answer, a comment is noise.
         worth_telling = (
-            end.ending or (self.runner.serving and not hands_off) or planned.stage is Stage.APPROVED
+            end.ending not in (None, Ending.PERSON)
+            or (self.runner.serving and not hands_off)
+            or planned.stage is Stage.APPROVED
         )
         if journal.exists or worth_telling:
             labelled = journal.show(planned.stage)
@@ -136,14 +142,17 @@ class Loop:
     def _rerun(self, seen: Evaluation, step: RerunChecks, journal: Journal) -> End | None:
         pr = seen.worklist.pr
         for check in (item.check.check for item in step.checks if item.check):
-            try:
-                writes.rerun_failed_jobs(self.pull.github, pr.ref, check.run_id or 0)
-            except Denied as refusal:
-                return End(f"{check.name} needs a re-run, but {refusal}", Ending.INFRASTRUCTURE)
+            before = journal.record
             asked = Rerun(head=pr.head, check=check.id or 0, run=check.run_id or 0, at=self._now())
-            earlier = (each for each in journal.record.reruns if each.head == pr.head)
+            earlier = (each for each in before.reruns if each.head == pr.head)
             text = f"Re-running {check.name}, whose failure is not this change's"
-            journal.save(replace(journal.record, reruns=(*earlier, asked)), text)
+            # Counted first, so that no kill or lost answer can carry re-runs past their limit.
+            journal.save(replace(before, reruns=(*earlier, asked)), text)
+            try:
+                writes.rerun_failed_jobs(self.pull.github, pr.ref, asked.run)
+            except Denied as refusal:
+                journal.record = before
+                return End(f"{check.name} needs a re-run, but {refusal}", Ending.INFRASTRUCTURE)
             self.runner.say(text)
         return None
 
@@ -153,13 +162,12 @@ class Loop:
         app = reviewers.reviewer_named(name)
         ask = app.ask if app and app.ask else reviewers.Ask(review_request=name)
         text = f"Asked {standing.reviewer} to review {pr.head[:7]}"
+        pending = [login.lower() for login in pr.requested_reviewers]
         try:
             if ask.comment:
-                mark = ReviewAsked(reviewer=standing.reviewer, commit=pr.head)
-                body = markers.attach(mark, posts.signed(ask.comment))
-                writes.comment(self.pull.github, pr.ref, body)
-            else:
-                writes.request_review(self.pull.github, pr.ref, ask.review_request or name)
+                self._ask_in_comment(seen, standing.reviewer, ask.comment)
+            elif (login := ask.review_request or name).lower() not in pending:
+                writes.request_review(self.pull.github, pr.ref, login)
         except Denied as refusal:
             text = f"Could not ask {standing.reviewer} for a review: {refusal}"
         earlier = (each for each in journal.record.asked if each.endswith(pr.head))
@@ -167,6 +175,18 @@ class Loop:
             replace(journal.record, asked=(*earlier, request_token(standing, pr.head))), text
         )
         self.runner.say(text)
+
+    def _ask_in_comment(self, seen: Evaluation, reviewer: str, words: str) -> None:
+        pr = seen.worklist.pr
+        if not words.startswith("/"):
+            mark = ReviewAsked(reviewer=reviewer, commit=pr.head)
+            writes.comment(self.pull.github, pr.ref, markers.attach(mark, posts.signed(words)))
+            return
+        # A slash command must open its comment, and all after it is arguments. So it has no marker.
+        since = pushed_at(seen.snapshot)
+        said = (each for each in seen.snapshot.comments if each.created_at >= since)
+        if not any(each.body == words and each.author == seen.snapshot.viewer for each in said):
+            writes.comment(self.pull.github, pr.ref, words)
 
     def _now(self) -> datetime:
         return self.pull.github.clock.now()

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 from prloop.answer import Answerer, Receipt, check_no_draft
 from prloop.git import GitError
 from prloop.github.errors import Denied, GitHubError, RateLimited
+from prloop.github.writes import PullNow
 from prloop.loop import kept
 from prloop.loop.driver import Loop
-from prloop.loop.publish import Publisher, responses
+from prloop.loop.publish import Publisher, obstacle, responses
 from prloop.loop.round import RoundRunner
 from prloop.loop.runner import Runner, only_runner
 from prloop.loop.store import Store
@@ -108,6 +109,8 @@ def fix(
         chosen = {item.id for item in (choose(seen) if choose else seen.worklist.items)}
         items = [item for item in agent_work(seen) if item.id in chosen]
         if not items:
+            if push and last:  # an earlier command may have failed just before this
+                _rest(loop, last)
             return None
         if not seen.worklist.head_trusted:
             head = seen.worklist.pr.head[:12]
@@ -121,8 +124,9 @@ def fix(
             raise Refused(f"No round was started, as {work.why}.")
         journal = loop.journal(seen, replace(stored, started_at=now, stop=None), silent=not push)
         done = RoundRunner(pull, seen, work, journal, runner).run(push=push)
-        if push:
+        if done.pushed:
             kept.forget_unpublished(pull.ref)
+        if push:
             _rest(loop, done)
         return done
 
@@ -140,6 +144,7 @@ def preview(pull: RemotePull) -> Preview | None:
     if not (record := _with_unpublished(pull, seen)):
         return None
     of = record.rounds[-1]
+    _check_publishable(pull, seen, of)
     patch = _store_with(pull, seen, of).patch(of.head, of.commit) if of.commit else b""
     receipts = Answerer(pull, seen, dry_run=True).respond(responses(seen, of))
     return Preview(of, patch.decode(errors="replace"), list(receipts))
@@ -151,20 +156,35 @@ def publish(pull: RemotePull, runner: Runner) -> Round | None:
         seen = _whole_look(pull)
         if not (record := _with_unpublished(pull, seen)):
             return None
-        of = record.rounds[-1]
+        of, now = record.rounds[-1], pull.github.clock.now()
+        _check_publishable(pull, seen, of)
         if of.result is Result.HELD:
             of = replace(of, detail="released by a person")
-        of = replace(of, result=Result.PUBLISHING, runner=runner.name)
-        if any(each.item.thread_id for each in responses(seen, of)):
-            check_no_draft(seen)
-        if of.commit and seen.worklist.pr.head == of.head:
-            _store_with(pull, seen, of)
+        # Other runners leave a round alone for a while after it has finished.
+        of = replace(of, result=Result.PUBLISHING, runner=runner.name, finished_at=now)
         return _finish(Loop(pull, runner), seen, replace(record, stop=None), of)
+
+
+def _check_publishable(pull: RemotePull, seen: Evaluation, of: Round) -> None:
+    """A refusal here writes nothing, so the change stays where `publish` finds it."""
+    pr = seen.worklist.pr
+    pushed = any(commit.sha == of.commit for commit in seen.snapshot.commits)
+    now = PullNow(pr.state == "OPEN", of.head if pushed else pr.head, pr.labels)
+    if why := obstacle(now, of):
+        diff = kept.diff_file(pull.ref, of)
+        where = f" The work is kept in {diff}." if diff.exists() else ""
+        way_on = " `prloop fix` starts from the new head." if now.head != of.head else ""
+        raise Refused(f"Nothing was published, as {why}.{where}{way_on}")
+    if any(each.item.thread_id for each in responses(seen, of)):
+        check_no_draft(seen)
+    if of.commit and pr.head == of.head:
+        _store_with(pull, seen, of)
 
 
 def _finish(loop: Loop, seen: Evaluation, record: LoopRecord, of: Round) -> Round:
     done = Publisher(loop.pull, seen, loop.journal(seen, record), loop.runner).publish(of)
-    kept.forget_unpublished(loop.pull.ref)
+    if done.result is Result.DONE:
+        kept.forget_unpublished(loop.pull.ref)
     _rest(loop, done)
     return done
 
@@ -194,11 +214,14 @@ def _whole_look(pull: RemotePull) -> Evaluation:
 def _with_unpublished(pull: RemotePull, seen: Evaluation) -> LoopRecord | None:
     """The record with the round to publish as its last."""
     record = seen.worklist.memory.loop or LoopRecord(started_at=pull.github.clock.now())
+    last = record.rounds[-1] if record.rounds else None
+    waiting = last if last and last.result in (Result.HELD, Result.PUBLISHING) else None
     local = kept.unpublished(pull.ref)
-    if local and all(each.started_at < local.round.started_at for each in record.rounds):
+    if local and local.round.started_at in (each.started_at for each in record.rounds):
+        local = None  # the record has taken it over
+    if local and (not waiting or waiting.started_at < local.round.started_at):
         of = replace(local.round, number=record.number + 1)
         return replace(record, rounds=(*record.rounds, of), drafts=local.drafts)
-    waiting = record.rounds and record.rounds[-1].result in (Result.HELD, Result.PUBLISHING)
     return record if waiting else None
 
 

@@ -8,12 +8,13 @@ from prloop import markers
 from prloop.github import writes
 from prloop.github.errors import Denied
 from prloop.model.marks import Status
+from prloop.model.pull import same_account
 from prloop.model.record import LoopRecord, Round
 from prloop.model.worklist import Evaluation, Item
 from prloop.plan import labels
 from prloop.plan.steps import Stage
 from prloop.read.remote import RemotePull
-from prloop.reports.rounds import status_comment
+from prloop.reports.rounds import outcome, status_comment
 
 
 class Journal:
@@ -30,6 +31,7 @@ class Journal:
         silent: bool = False,
     ) -> None:
         self.record = record
+        self._pull = pull
         self._github = pull.github
         self._ref = seen.worklist.pr.ref
         self._settings = seen.settings
@@ -38,7 +40,9 @@ class Journal:
         self._say = say
         self._silent = silent
         self._comment_id = seen.worklist.memory.status_comment_id
-        self._body = next((c.body for c in seen.snapshot.comments if c.id == self._comment_id), "")
+        comment = next((c for c in seen.snapshot.comments if c.id == self._comment_id), None)
+        self._body = comment.body if comment else ""
+        self._is_ours = not comment or same_account(comment.author, seen.snapshot.viewer)
 
     @property
     def exists(self) -> bool:
@@ -53,14 +57,26 @@ class Journal:
         try:
             if self._comment_id is not None:
                 writes.edit_comment(self._github, self._ref, self._comment_id, body)
-        except Denied:  # deleted, or another account's
-            self._comment_id = None
+        except Denied as refusal:
+            if self._is_ours and refusal.status != 404:  # else it is another's, or was deleted
+                raise
+            self._comment_id, self._is_ours = None, True
         if self._comment_id is None:
             self._comment_id = writes.comment(self._github, self._ref, body)
         self._body = body
 
     def save_round(self, last: Round, headline: str) -> None:
         self.save(self.record.with_last(last), headline)
+
+    def close_round(self, last: Round) -> None:
+        """For a round that published nothing. It yields to a runner that has taken over."""
+        if not self._was_taken_over(last):
+            self.save_round(last, f"{self._settings.name_of(last.role)}: {outcome(last)}")
+
+    def _was_taken_over(self, of: Round) -> bool:
+        stored = self._pull.look().worklist.memory.loop
+        last = stored.rounds[-1] if stored and stored.rounds else of
+        return last.started_at != of.started_at and last.runner != of.runner
 
     def show(self, stage: Stage) -> bool:
         """Sets the labels, as far as this account may, and says whether it could."""

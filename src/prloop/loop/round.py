@@ -1,8 +1,6 @@
 """One round: record it, let the agents work, judge what they did, and have it published."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -10,21 +8,22 @@ from prloop import guards
 from prloop.answer import Answerer, check_no_draft
 from prloop.git import GitError
 from prloop.github import writes
-from prloop.loop import agents, claims, kept, tasks
+from prloop.loop import agents, kept, tasks
 from prloop.loop.journal import Journal
-from prloop.loop.publish import Publisher
-from prloop.loop.runner import Assignment, Interrupted, Runner
+from prloop.loop.judge import Judge
+from prloop.loop.kept import Unpublished
+from prloop.loop.publish import Publisher, obstacle
+from prloop.loop.runner import Assignment, Failed, Interrupted, Runner
 from prloop.loop.sentry import Cancelled, Sentry
-from prloop.loop.shift import Failed, Shift
+from prloop.loop.shift import Shift
 from prloop.loop.store import Store
 from prloop.loop.workspace import workspace
-from prloop.model.change import FileChange, Hold
 from prloop.model.errors import BadInput, PrloopError
 from prloop.model.marks import QaVerdict
 from prloop.model.record import Claim, Result, Role, Round
-from prloop.model.worklist import Evaluation, Item
-from prloop.phrases import counted, listed
-from prloop.plan.situation import after, agent_work, problem, token
+from prloop.model.worklist import Evaluation
+from prloop.phrases import counted
+from prloop.plan.situation import after, agent_work, token
 from prloop.plan.steps import Stage, Work
 from prloop.read.remote import RemotePull
 from prloop.reports import posts
@@ -52,27 +51,51 @@ class RoundRunner:
 
     def run(self, *, push: bool = True) -> Round:
         """Raises Refused, before any agent is paid for, when its work could not be published."""
+        done = (self._left_by_last_attempt() if push else None) or self._work_through(push)
+        ended = done.round
+        self._add_drafts(done.drafts)
+        if not push:
+            if ended.answered or ended.commit:
+                drafts = self._journal.record.drafts
+                kept.keep_unpublished(self._pr.ref, Unpublished(1, ended, drafts))
+        elif ended.result is Result.PUBLISHING:
+            return Publisher(self._pull, self._seen, self._journal, self._runner).publish(ended)
+        elif ended.pushed:
+            self._journal.save_round(ended, f"{self._name}: {outcome(ended)}")
+        else:
+            self._journal.close_round(ended)
+        return ended
+
+    def _left_by_last_attempt(self) -> Unpublished | None:
+        stored = self._seen.worklist.memory.loop
+        if self._work.attempt == 1 or not (stored and stored.rounds):
+            return None
+        last = stored.rounds[-1]
+        done = kept.outcome(self._pr.ref, last)
+        if not done or (last.role, last.head) != (self._work.role, self._pr.head):
+            return None
+        if done.round.commit and not self._store.has(done.round.commit):
+            return None
+        if not {claim.id for claim in done.round.claims} <= {item.id for item in self._work.items}:
+            return None  # a person has dealt with some of it since
+        self._journal.record = replace(self._journal.record, rounds=stored.rounds)
+        self._runner.say(f"Going on with the work that {self._name} had finished")
+        return done
+
+    def _work_through(self, push: bool) -> Unpublished:
         self._preflight(push)
         started = self._record_start()
         time_up = after(self._journal.record.started_at, self._seen.settings.loop.timeout)
         try:
             with Sentry(self._pull, self._seen, self._work.role, self._runner, time_up) as sentry:
-                ended = (
-                    self._remotely(started, sentry)
-                    if started.remote
-                    else self._locally(started, sentry)
-                )
+                if not started.remote:
+                    return self._locally(started, sentry)
+                ended = self._remotely(started, sentry)
         except Failed as failure:
             ended = self._ended(started, Result.FAILED, str(failure))
         except Cancelled as cancellation:
             ended = self._ended(started, Result.CANCELLED, str(cancellation))
-        if not push:
-            return self._keep(ended)
-        if ended.result is Result.PUBLISHING:
-            publisher = Publisher(self._pull, self._seen, self._journal, self._runner)
-            return publisher.publish(ended)
-        self._journal.save_round(ended, f"{self._name}: {outcome(ended)}")
-        return ended
+        return Unpublished(1, ended, ())
 
     def _preflight(self, push: bool) -> None:
         settings, role = self._seen.settings, self._work.role
@@ -120,84 +143,38 @@ class RoundRunner:
         self._runner.say(headline)
         return started
 
-    def _locally(self, started: Round, sentry: Sentry) -> Round:
-        ref, role = self._pr.ref, started.role
-        log = kept.log_file(ref, started)
-        with workspace(self._store, self._pr, log, with_base=role is not Role.FIXER) as space:
-            shift = Shift(space, self._seen.settings, self._runner, sentry)
+    def _locally(self, started: Round, sentry: Sentry) -> Unpublished:
+        seen, items, ref, role = self._seen, self._work.items, self._pr.ref, started.role
+        log, config = kept.log_file(ref, started), self._pull.config.path
+        with_base = role is not Role.FIXER
+        with workspace(self._store, self._pr, log, with_base=with_base, config=config) as space:
+            shift = Shift(space, seen.settings, self._runner, sentry)
             shift.set_up()
             if role is Role.QA:
-                return self._test(started, shift)
+                return Unpublished(1, self._test(started, shift), ())
             try:
                 if role is Role.QUALITY:
-                    shift.tidy(self._role, tasks.role_brief(self._seen, role))
+                    shift.tidy(self._role, tasks.role_brief(seen, role))
                 else:
-                    shift.fix(tasks.fixer_tasks(self._seen, self._work.items, space.site.exchange))
+                    shift.fix(tasks.fixer_tasks(seen, items, space.site.exchange))
             finally:
-                tree = space.tree()
-                kept.keep_diff(ref, started, self._store.patch(started.head, tree))
-            return self._judged(started, shift, tree, space.changes())
-
-    def _judged(self, started: Round, shift: Shift, tree: str, diff: list[FileChange]) -> Round:
-        items = {item.id: item for item in self._work.items}
-        proven = claims.proven(self._work.items, shift.said, diff)
-        drafts = [claim for claim in proven if claims.is_draft(claim, items[claim.id])]
-        sendable = [claim for claim in proven if claim not in drafts]
-        fixed = [items[claim.id] for claim in proven if claim.outcome == "fixed"]
-        self._add_drafts(drafts)
-        remarks = [f"left out {listed(shift.left_out)}"] if shift.left_out else []
-        if unproven := sorted(shift.said.keys() - {claim.id for claim in proven}):
-            remarks.append(f"no proof for the answer to {listed(unproven)}")
-        if diff and started.role is Role.FIXER and not fixed:
-            remarks.append("its change was not pushed, as it fixes no item")
-            diff = []
-        holds = self._holds(diff)
-        ended = self._ended(
-            started,
-            Result.HELD if holds else Result.PUBLISHING if diff or sendable else Result.DONE,
-            "; ".join(_held_for(holds) or remarks),
-            commit=self._commit(started, tree, fixed, diff) if diff else None,
-            added=sum(len(change.added) for change in diff),
-            removed=sum(len(change.removed) for change in diff),
-            claims=tuple(sendable),
-            fixed=tuple(dict.fromkeys(name for item in fixed for name in problem(item))),
-            answered=len(proven),
-        )
-        return self._shared(ended, holds) if holds and self._runner.serving else ended
-
-    def _holds(self, diff: list[FileChange]) -> list[Hold]:
-        limits = self._seen.settings.loop
-        return [
-            *guards.inspect(diff, max_lines=limits.max_lines, protected=limits.protected),
-            *claims.reversals(self._seen.worklist.items, self._work.items, diff),
-        ]
-
-    def _commit(self, of: Round, tree: str, fixed: Sequence[Item], diff: list[FileChange]) -> str:
-        if new := [change.path for change in diff if change.status == "added"]:
-            self._runner.say(f"New files: {', '.join(new)}")
-        subject = f"Address review feedback, round {of.number}" if fixed else "Tidy up"
-        trailer = f"Automated-by: prloop ({self._name}, runner {of.runner})"
-        message = posts.commit_message(subject, [item.id for item in fixed], trailer)
-        return self._store.commit(tree, message, self._seen.snapshot.viewer)
-
-    def _shared(self, held: Round, holds: Sequence[Hold]) -> Round:
-        """A worker's disk is out of a person's reach. A secret stays there all the same."""
-        if held.commit and not any(hold.guard == "secret" for hold in holds):
-            with suppress(GitError):
-                return replace(held, kept_at=self._store.share(held.commit))
-        return held
+                change = self._store.patch(started.head, space.tree())
+                kept.keep_diffs(ref, started, change, space.left_out_patch())
+            now = self._pull.look() if shift.said else seen
+            judge = Judge(seen, now, items, self._store, self._runner)
+            done = judge.judge(self._ended(started, Result.DONE), shift)
+        kept.keep_outcome(ref, done)
+        return done
 
     def _add_drafts(self, drafts: Sequence[Claim]) -> None:
         record = self._journal.record
         still = {item.id for item in self._seen.worklist.items if item.draft is not None}
         earlier = (draft for draft in record.drafts if draft.id in still)
         self._journal.record = replace(record, drafts=(*earlier, *drafts))
-        for draft in drafts:
-            self._runner.say(f"Draft for {draft.id}, not sent ({draft.outcome}): {draft.note}")
 
     def _test(self, started: Round, shift: Shift) -> Round:
         report = shift.test(self._role, tasks.role_brief(self._seen, Role.QA))
-        if why := Publisher.obstacle(writes.pull_now(self._pull.github, self._pr), started):
+        if why := obstacle(writes.pull_now(self._pull.github, self._pr), started):
             return self._ended(started, Result.OVERTAKEN, why)
         text = guards.redact(posts.qa_text(report, self._name, started.head))
         if len(text) > writes.MAX_BODY - 1000:
@@ -222,27 +199,16 @@ class RoundRunner:
             raise Interrupted
         head = writes.pull_now(self._pull.github, self._pr).head
         if head != started.head and started.role is not Role.QA:
-            return self._ended(started, Result.DONE, commit=head)
+            return replace(self._ended(started, Result.DONE), commit=head)
         sentry.check()
         if not ended.ok or started.role is Role.FIXER:
             raise Failed(f"the CodeRun {ended.summary} and pushed nothing")
         return self._ended(started, Result.DONE)
 
-    def _keep(self, ended: Round) -> Round:
-        drafts = self._journal.record.drafts
-        if ended.result in (Result.PUBLISHING, Result.HELD) or drafts:
-            kept.keep_unpublished(self._pr.ref, kept.Unpublished(1, ended, drafts))
-        return ended
-
-    def _ended(self, started: Round, result: Result, detail: str = "", **facts: Any) -> Round:
+    def _ended(self, started: Round, result: Result, detail: str = "") -> Round:
         first, _, output = detail.partition("\n")
         # Only a quality run's output is stored, since the fixer must read it as a failed check.
         if output and started.role is Role.QUALITY:
             first += f"\n{output[-MAX_DETAIL:]}"
         now = self._pull.github.clock.now()
-        return replace(started, result=result, detail=first, finished_at=now, **facts)
-
-
-def _held_for(holds: Sequence[Hold]) -> list[str]:
-    said = [f"{hold.path}: {hold.detail}" if hold.path else hold.detail for hold in holds]
-    return [listed(said)] if said else []
+        return replace(started, result=result, detail=first, finished_at=now)

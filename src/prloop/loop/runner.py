@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from filelock import FileLock, Timeout
 
+from prloop.guards import redact
 from prloop.loop.agents import Exit
 from prloop.model.errors import Refused
 from prloop.model.pull import PullRef
@@ -20,6 +21,14 @@ from prloop.triage.ids import digest
 
 class Interrupted(Exception):
     """The runner was told to stop. Its round stays recorded, for the next runner to go on with."""
+
+
+class Failed(Exception):
+    """A round failed. The first line says what did, and any others are its output."""
+
+    @classmethod
+    def of(cls, what: str, ended: Exit) -> "Failed":
+        return cls(redact(f"{what} {ended.summary}\n{ended.tail}"))
 
 
 @dataclass(frozen=True)

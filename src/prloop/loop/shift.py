@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from prloop.guards import redact
 from prloop.loop import agents, claims
 from prloop.loop.answers_file import BrokenAnswers, Said, read_fixes, read_verdict
-from prloop.loop.runner import Runner
+from prloop.loop.runner import Failed, Runner
 from prloop.loop.sentry import Sentry
 from prloop.loop.workspace import Workspace
 from prloop.model.qa import QaReport
@@ -15,14 +15,6 @@ from prloop.model.settings import AgentSettings, Settings
 from prloop.phrases import listed
 from prloop.reports.brief import Brief, agent_items
 from prloop.reports.role_briefs import retry_brief
-
-
-class Failed(Exception):
-    """The first line says what failed. Any others are its output."""
-
-    @classmethod
-    def of(cls, what: str, ended: agents.Exit) -> "Failed":
-        return cls(redact(f"{what} {ended.summary}\n{ended.tail}"))
 
 
 @dataclass(frozen=True)
@@ -38,7 +30,7 @@ class Shift:
     runner: Runner
     sentry: Sentry
     said: dict[str, Said] = field(default_factory=dict)
-    left_out: list[str] = field(default_factory=list)
+    crash: str | None = None  # how an agent ended that answered, and then failed
 
     def set_up(self) -> None:
         if (command := self.settings.loop.setup) and not (ended := self._command(command)).ok:
@@ -50,7 +42,7 @@ class Shift:
         if failure := self._verify():
             self.runner.say("Verify failed, so the agent gets its output and one more try")
             last = tasks[-1]
-            self._fix(last, retry_brief(last.brief.text, redact(failure.tail)))
+            self._fix(last, self._retry(last.brief.text, failure))
             if failure := self._verify():
                 raise Failed.of("verify", failure)
 
@@ -62,16 +54,22 @@ class Shift:
         if not ended.ok:
             raise Failed.of("the quality run", ended)
         if failure := self._verify():
-            self._edit(agent, retry_brief(brief, redact(failure.tail)))
+            self._edit(agent, self._retry(brief, failure))
             if failure := self._verify():
                 raise Failed.of("verify", failure)
 
     def test(self, agent: AgentSettings, brief: str) -> QaReport:
         ended = self._agent(agent, brief, [])
         try:
-            return read_verdict(self.space.site.answers)
+            report = read_verdict(self.space.site.answers)
         except BrokenAnswers as error:
             raise Failed(f"the agent {ended.summary} and {error}") from error
+        if report.approved and not ended.ok:
+            raise Failed(f"the agent approved, but then {ended.summary}")
+        return report
+
+    def _retry(self, brief: str, failure: agents.Exit) -> str:
+        return retry_brief(brief, redact(failure.tail), list(self.space.left_out))
 
     def _fix(self, task: Task, text: str) -> None:
         """A second try finds its first answers in place, and need only correct them."""
@@ -85,7 +83,10 @@ class Shift:
             said = read_fixes(site.answers, site.clone)
         except BrokenAnswers as error:
             raise Failed(f"the agent {ended.summary} and {error}") from error
-        self.said |= {item_id: answer for item_id, answer in said.items() if item_id in given}
+        others = {item_id: answer for item_id, answer in self.said.items() if item_id not in given}
+        self.said = others | {item_id: said[item_id] for item_id in given & said.keys()}
+        if not ended.ok:
+            self.crash = ended.summary
 
     def _edit(self, agent: AgentSettings, brief: str) -> agents.Exit:
         with self.space.taking_changes():
@@ -107,7 +108,6 @@ class Shift:
         diff = self.space.changes()
         if strays := claims.strays(self.said, diff):
             self.runner.say(f"Left out, as no answer names them: {listed(strays)}")
-            self.left_out += strays
             self.space.drop(strays)
         if not (command := self.settings.loop.verify) or len(diff) == len(strays):
             return None

@@ -5,6 +5,7 @@ No agent ever works in it, so no hook or config that an agent plants can run.
 
 import base64
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ from filelock import FileLock
 
 from prloop.git import GitError, git, git_bytes
 from prloop.github.client import GitHub
-from prloop.model.errors import Refused
+from prloop.model.errors import PrloopError, Refused
 from prloop.model.pull import PullRequest
 from prloop.read.home import home, make_private, repo_folder
 
@@ -34,6 +35,11 @@ _SAFE = {
     "push.followTags": "false",
     "push.recurseSubmodules": "no",
 }
+# Whole phrases, since a port or a commit in the same message may hold any digits.
+_REFUSAL = re.compile(
+    r"returned error: 40[134]|Authentication failed|could not read Username|Permission.* denied"
+    r"|epository.* not found|\[remote rejected]"
+)
 # Litter from running tests and agents, which is never part of a fix.
 _LITTER = """\
 __pycache__/
@@ -72,6 +78,11 @@ def git_environment(
     return env | {"GIT_CONFIG_COUNT": str(len(pairs)), "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
 
 
+def is_refusal(error: GitError) -> bool:
+    """Whether the host said no, so that trying again will not help."""
+    return bool(_REFUSAL.search(str(error)))
+
+
 class Store:
     def __init__(self, github: GitHub, pr: PullRequest) -> None:
         self._github = github
@@ -86,16 +97,13 @@ class Store:
         """A repository's pull requests share the store, and a clone must not copy half a fetch."""
         with FileLock(make_private(self.path.parent) / f"{self.path.name}.lock"):
             if not (self.path / "info/exclude").exists():
-                git(
-                    "init",
-                    "--quiet",
-                    "--bare",
-                    "--template=",
-                    str(self.path),
-                    env=git_environment(),
-                )
+                options = ("--quiet", "--bare", "--template=")
+                git("init", *options, str(self.path), env=git_environment())
                 (self.path / "info").mkdir(exist_ok=True)
                 (self.path / "info/exclude").write_text(_LITTER)
+            # Only the holder of this lock moves these refs, so a killed git left any lock on them.
+            for left_over in (self.path / self._own_ref("")).glob("*.lock"):
+                left_over.unlink()
             yield
 
     def run(
@@ -139,9 +147,12 @@ class Store:
         name = config.get("user.name") or viewer
         email = config.get("user.email") or f"{viewer}@users.noreply.github.com"
         env = dict(zip(_IDENTITY, (name, email, name, email), strict=True)) | env
-        sign = ["--gpg-sign"] if config.get("commit.gpgsign") == "true" else []
-        arguments = ("commit-tree", *sign, "-p", self._pr.head, tree)
-        commit = git(*arguments, cwd=self.path, env=env, stdin=message.encode())
+        signs = config.get("commit.gpgsign", "").lower() in ("true", "yes", "on", "1")
+        arguments = ("commit-tree", *(["--gpg-sign"] if signs else []), "-p", self._pr.head, tree)
+        try:
+            commit = git(*arguments, cwd=self.path, env=env, stdin=message.encode())
+        except GitError as error:  # not to be tried again, as each try would start an agent
+            raise PrloopError(f"{error}. Check git's user and signing settings.") from error
         self.run("update-ref", f"refs/prloop/{self._pr.number}/{commit}", commit)
         return commit
 
@@ -164,7 +175,7 @@ class Store:
                 "push", "--dry-run", "--force", self._head_url, f"{pr.head}:{self._branch}"
             )
         except GitError as error:
-            if not any(code in str(error) for code in ("401", "403", "404", "denied", "Authent")):
+            if not is_refusal(error):
                 raise
             raise Refused(f"This token may not push to {where}: {error}") from error
 
@@ -184,8 +195,6 @@ class Store:
         return f"refs/heads/pull/{self._pr.number}/{name}"
 
     def _fetch(self, url: str, ref: str, name: str) -> None:
-        # The lock on the store is held, so a lock on the ref is what a killed git left.
-        (self.path / f"{self._own_ref(name)}.lock").unlink(missing_ok=True)
         self._remote("fetch", "--quiet", "--no-tags", url, f"+{ref}:{self._own_ref(name)}")
 
     def _remote(self, *arguments: str) -> None:

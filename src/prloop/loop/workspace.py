@@ -3,13 +3,14 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from prloop.git import git
+from prloop.git import GitError, git
 from prloop.loop import changes
 from prloop.loop.agents import Site
+from prloop.loop.runner import Failed
 from prloop.loop.store import BASE_BRANCH, Store, git_environment
 from prloop.model.change import FileChange
 from prloop.model.pull import PullRequest
@@ -25,6 +26,7 @@ class Workspace:
         self._store = store
         self._head = head
         self._scratch = scratch
+        self.left_out: dict[str, changes.Entry] = {}
         self._taken: dict[str, changes.Entry] = {}
         listing = store.run("ls-tree", "-r", "-z", head).split(b"\0")
         links = (line.partition(b"\t")[2] for line in listing if line.startswith(b"160000"))
@@ -40,11 +42,20 @@ class Workspace:
         finally:
             found = changes.entries(self._store, before, self._files_now())
             self._taken |= {entry.path: entry for entry in found}
+            self.left_out = {k: v for k, v in self.left_out.items() if k not in self._taken}
 
     def tree(self) -> str:
         """The head's files with all that was taken."""
+        return self._head_with(self._taken.values())
+
+    def left_out_patch(self) -> bytes:
+        if not self.left_out:
+            return b""
+        return self._store.patch(self._head, self._head_with(self.left_out.values()))
+
+    def _head_with(self, entries: Iterable[changes.Entry]) -> str:
         index = self._scratch / "taken"
-        lines = (f"{each.mode} {each.blob}\t{each.path}\0" for each in self._taken.values())
+        lines = (f"{each.mode} {each.blob}\t{each.path}\0" for each in entries)
         listing = os.fsencode("".join(lines))
         self._store.run("read-tree", self._head, index=index)
         self._store.run("update-index", "-z", "--index-info", stdin=listing, index=index)
@@ -56,21 +67,23 @@ class Workspace:
     def drop(self, paths: Collection[str]) -> None:
         """Removes new files, so that verify sees just what would be pushed."""
         for path in paths:
-            self._taken.pop(path, None)
+            if entry := self._taken.pop(path, None):
+                self.left_out[path] = entry
             file = self.site.clone / path
-            if (
-                file.parent.resolve().is_relative_to(self.site.clone.resolve())
-                and not file.is_dir()
-            ):
+            inside = file.parent.resolve().is_relative_to(self.site.clone.resolve())
+            if inside and not file.is_dir():
                 file.unlink(missing_ok=True)
 
     def _files_now(self) -> str:
         index = self._scratch / "files"
         if not index.exists():
             self._store.run("read-tree", self._head, index=index)
-        self._store.run(
-            "add", "--all", "--", ".", *self._outside, index=index, files=self.site.clone
-        )
+        everything = ("add", "--all", "--", ".", *self._outside)
+        try:
+            self._store.run(*everything, index=index, files=self.site.clone)
+        except GitError as error:  # the agent's doing, so it counts against the limit on failures
+            said = str(error).replace(str(self.site.clone), ".")
+            raise Failed(f"the clone's files could not be read: {said}") from error
         tree = self._store.run("write-tree", index=index).decode().strip()
         new = changes.entries(self._store, self._head, tree)
         self._outside += [f":(exclude,literal){e.path}" for e in new if e.mode == "160000"]
@@ -78,7 +91,9 @@ class Workspace:
 
 
 @contextmanager
-def workspace(store: Store, pr: PullRequest, log: Path, *, with_base: bool) -> Iterator[Workspace]:
+def workspace(
+    store: Store, pr: PullRequest, log: Path, *, with_base: bool, config: Path | None = None
+) -> Iterator[Workspace]:
     """The caller holds the pull request's run lock, and has fetched the head."""
     folder = make_private(home() / "work")
     prefix = f"{digest(pr.host, pr.repo.lower(), pr.number)}-"
@@ -93,6 +108,7 @@ def workspace(store: Store, pr: PullRequest, log: Path, *, with_base: bool) -> I
             exchange=Path(work, "exchange"),
             log=log,
             lock=pull_dir(pr.ref) / "agent.lock",
+            private=(config.absolute(),) if config else (),
         )
         site.exchange.mkdir()
         _clone(store, pr, site.clone, with_base)

@@ -1,5 +1,7 @@
 """The prompts of the quality and QA roles, and of a fixer whose change failed its check."""
 
+from collections.abc import Sequence
+
 from prloop.model.worklist import Evaluation
 from prloop.reports.text import fenced, one_line
 
@@ -63,9 +65,13 @@ def qa_brief(seen: Evaluation, base: str, description: str | None) -> str:
     return "\n".join(parts)
 
 
-def retry_brief(brief: str, output: str) -> str:
-    return (
+def retry_brief(brief: str, output: str, left_out: Sequence[str] = ()) -> str:
+    text = (
         f"{brief}\n## Your change fails the project's check\n\n"
         "Your edits are still in place. Mend them, without weakening a test, and update the "
         f"answers file. This is the last try. {_DATA}\n\n{fenced(output)}\n"
     )
+    if left_out:
+        names = fenced("\n".join(left_out))
+        text += f"\nThese new files were removed, as no answer listed them:\n\n{names}\n"
+    return text
