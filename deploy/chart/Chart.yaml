@@ -1,0 +1,7 @@
+apiVersion: v2
+name: prloop
+description: Runs coding agents on pull request feedback until a gate says ready
+type: application
+version: 0.1.0
+appVersion: 0.1.0
+kubeVersion: ">=1.27.0-0"
