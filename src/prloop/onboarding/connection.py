@@ -1,0 +1,88 @@
+"""Checks of the way to GitHub: the host, the token and the rate limit."""
+
+from collections.abc import Generator
+
+from prloop.github import account
+from prloop.github.client import GitHub
+from prloop.github.errors import GitHubError, RateLimited
+from prloop.model.errors import NotAuthenticated, PrloopError
+from prloop.onboarding.result import Result, failure, skipped
+from prloop.read import locate
+from prloop.read.watch import RESERVE
+
+_REMEDIES: dict[type, str] = {
+    account.UntrustedCertificate: "If it has a private CA, set SSL_CERT_FILE to that CA's file.",
+    account.ProxyFailed: "Mend HTTPS_PROXY, or add the host to NO_PROXY.",
+}
+_CHECK_ADDRESS = "Check GH_HOST, GITHUB_API_URL and the network; behind a proxy, set HTTPS_PROXY."
+_WAIT = "Wait until then, or use another account's token."
+
+
+def check_connection(host: str | None) -> Generator[Result, None, GitHub | None]:
+    """Returns the client, if it can be asked more."""
+    try:
+        github = locate.connect(host)
+        proxy = account.proxy_for(github.host)
+    except PrloopError as error:
+        yield failure("host", error, _CHECK_ADDRESS)
+        yield from skipped("the host was not reached", "token", "rate limit")
+        return None
+    reached = _host(github, proxy)
+    yield reached
+    try:
+        token = github.token()
+    except NotAuthenticated as error:
+        yield failure("token", error, "Set GH_TOKEN.")
+        yield from skipped("there is no token", "rate limit")
+        return None
+    origin = f"{account.token_kind(token)} from {account.token_source(token)}"
+    if reached.status == "fail":
+        yield from skipped(f"{origin}; not tried", "token")
+        yield from skipped("the host was not reached", "rate limit")
+        return None
+    return github if (yield from _token(github, origin)) else None
+
+
+def _host(github: GitHub, proxy: str | None) -> Result:
+    url = github.host.api_url
+    route = f"through the proxy {proxy}" if proxy else "with no proxy"
+    try:
+        account.reach(github)
+    except GitHubError as error:
+        mend = _REMEDIES.get(type(error), _CHECK_ADDRESS)
+        return Result("host", "fail", f"{url}, {route}: {error}", mend)
+    if not url.startswith("https://"):
+        mend = "Unless it is on this machine, use an https:// address."
+        return Result("host", "warn", f"{url} answers {route}, but without TLS", mend)
+    return Result("host", "ok", f"{url} answers {route}, and its certificate is trusted")
+
+
+def _token(github: GitHub, origin: str) -> Generator[Result, None, bool]:
+    try:
+        allowed = account.allowances(github)
+        limit = _rate_limit(allowed)
+        login = account.viewer(github) if limit.status != "fail" else "accepted"
+    except RateLimited as error:
+        yield Result("token", "ok", origin)
+        yield Result("rate limit", "fail", str(error), _WAIT)
+        return False
+    except PrloopError as error:
+        found = failure("token", error, _CHECK_ADDRESS)
+        yield Result("token", "fail", f"{origin}: {found.detail}", found.mend)
+        yield from skipped("the token did not work", "rate limit")
+        return False
+    scopes = "" if allowed.scopes is None else f"; scopes: {allowed.scopes or 'none'}"
+    yield Result("token", "ok", f"{origin}: {login}{scopes}")
+    yield limit
+    return limit.status != "fail"
+
+
+def _rate_limit(allowed: account.Allowances) -> Result:
+    if not allowed.quotas:
+        return Result("rate limit", "ok", "this server has none")
+    left = ", ".join(f"{q.name} {q.remaining:,} of {q.limit:,}" for q in allowed.quotas) + " left"
+    lowest = min(allowed.quotas, key=lambda quota: quota.remaining)
+    if lowest.remaining >= RESERVE:
+        return Result("rate limit", "ok", left)
+    detail = f"{left}; it resets at {lowest.resets_at:%H:%M} UTC"
+    return Result("rate limit", "warn" if lowest.remaining else "fail", detail, _WAIT)

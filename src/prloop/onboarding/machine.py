@@ -1,0 +1,116 @@
+"""Checks of this machine: git, prloop's own folder, and the programs that the config names."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from prloop.git import GitError, git
+from prloop.loop import agents
+from prloop.loop.agents import bubblewrap
+from prloop.loop.agents.catalog import preset_for
+from prloop.loop.agents.environment import search_path
+from prloop.loop.agents.placeholders import from_home
+from prloop.model.errors import BadInput
+from prloop.model.record import Role
+from prloop.model.settings import AgentSettings, Settings
+from prloop.onboarding.result import Result, failure
+from prloop.onboarding.survey import find_agents
+from prloop.read.home import home
+
+OLDEST_GIT = (2, 32)  # the first to read GIT_CONFIG_GLOBAL, which keeps the user's filters out
+_INSTALL_GIT = "Install git {}.{} or later, and put it on PATH.".format(*OLDEST_GIT)
+
+
+def check_git() -> Result:
+    try:
+        said = git("--version")
+    except GitError as error:
+        return Result("git", "fail", str(error.__cause__ or error), _INSTALL_GIT)
+    found = re.search(r"(\d+)\.(\d+)", said)
+    if not found or tuple(map(int, found.groups())) < OLDEST_GIT:
+        return Result("git", "fail", f"{said} is too old to run rounds", _INSTALL_GIT)
+    return Result("git", "ok", said)
+
+
+def check_home() -> Result:
+    folder = home()
+    try:
+        existing = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
+        with tempfile.TemporaryFile(dir=existing, buffering=0) as probe:
+            probe.write(b"prloop")
+    except OSError as error:
+        detail = f"{folder} cannot be written: {error.strerror}"
+        return Result("home", "fail", detail, "Set PRLOOP_HOME to a folder that you can write to.")
+    if existing != folder:
+        return Result("home", "ok", f"{folder} will be made when it is needed")
+    if folder.stat().st_mode & 0o077:
+        detail = f"{folder} is open to other users, and will hold code and logs"
+        return Result("home", "warn", detail, f"Run chmod 700 on {folder}.")
+    return Result("home", "ok", str(folder))
+
+
+def check_programs(settings: Settings) -> Iterator[Result]:
+    if not settings.fixer.runs:
+        installed = find_agents().chosen
+        mend = f'set agent = "{installed}"' if installed else 'set agent or command = ["my-agent"]'
+        detail = "none is set, and `fix` and `run` need one"
+        yield Result("fixer", "warn", detail, f"Run `prloop init`, or under [fixer] {mend}.")
+    for role in Role:
+        chosen = settings.role(role)
+        if chosen.coderun:
+            yield Result(role, "skip", f"it runs as a CodeRun in {chosen.coderun.namespace}")
+        elif chosen.is_local:
+            yield _agent(role, chosen, settings)
+    for route, agent in settings.fixer.routes.items():
+        if agent.is_local:
+            yield _agent(f"fixer.{route}", agent, settings)
+    loop = settings.loop
+    if loop.wrapper == "bubblewrap":
+        yield _bubblewrap()
+    elif loop.wrapper:
+        yield _program("wrapper", loop.wrapper[0])
+    for name, command in (("setup", loop.setup), ("verify", loop.verify)):
+        if command:
+            yield _inside_wrapper(name, command[0], settings) or _program(name, command[0])
+
+
+def _agent(name: str, agent: AgentSettings, settings: Settings) -> Result:
+    try:
+        program = (preset_for(agent, settings).command or ("",))[0]
+        if wrapped := _inside_wrapper(name, program, settings):
+            return wrapped
+        agents.check(agent, replace(settings, loop=replace(settings.loop, wrapper=None)))
+    except BadInput as error:
+        return failure(name, error, "Mend it in your config.")
+    return Result(name, "ok", f"{agent.agent or 'command'}: {_found(program) or program}")
+
+
+def _inside_wrapper(name: str, program: str, settings: Settings) -> Result | None:
+    if isinstance(settings.loop.wrapper, tuple):
+        return Result(name, "skip", f"{program} may exist only inside the wrapper")
+    return None
+
+
+def _bubblewrap() -> Result:
+    try:
+        bubblewrap.check()
+    except BadInput as error:
+        return failure("wrapper", error, "Set another loop.wrapper.")
+    return Result("wrapper", "ok", "bubblewrap can make its namespaces")
+
+
+def _program(name: str, program: str) -> Result:
+    if "/" in program and not from_home(program).startswith("/"):
+        return Result(name, "skip", f"{program} is looked for in each clone")
+    if found := _found(program):
+        return Result(name, "ok", found)
+    mend = f'Install it, or correct loop.{name}, with each word apart: ["make", "test"].'
+    return Result(name, "fail", f"{program!r} was not found, or is not executable", mend)
+
+
+def _found(program: str) -> str | None:
+    return shutil.which(from_home(program), path=search_path(os.environ))
