@@ -1,0 +1,32 @@
+"""`prloop mcp`: the worklist as tools for a coding agent."""
+
+import signal
+from pathlib import Path
+
+import click
+
+from prloop.cli.extras import needs_extra
+from prloop.cli.group import CONFIG_PATH
+
+
+@click.command("mcp")
+@click.option("--read-only", is_flag=True, help="Do not offer reply, resolve and decline.")
+@click.pass_context
+def command(context: click.Context, read_only: bool) -> None:
+    """Serve the worklist to a coding agent, as MCP over standard input and output.
+
+    The agent starts this command itself, in your checkout. Its tools are list, show, gate, wait,
+    reply, resolve and decline. Outsiders' text is withheld.
+
+    \b
+    Examples:
+      claude mcp add prloop -- prloop mcp
+      codex mcp add prloop -- prloop mcp --read-only
+    """
+    with needs_extra("mcp"):
+        from prloop.mcp.server import serve
+
+    # The SDK would hold a KeyboardInterrupt back until the next line of input.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    path = context.meta.get(CONFIG_PATH)
+    serve(None if path is None else Path(path), read_only=read_only)

@@ -1,0 +1,102 @@
+"""Keeps every answer under 10,000 tokens, whatever the tokenizer: none makes two of one byte."""
+
+import secrets
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator
+from typing import TypeVar
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from prloop.mcp.shapes import Page
+from prloop.model.errors import BadInput
+from prloop.reports.text import one_line
+
+# An answer is sent twice, as text and as structured content. The rest is for the envelope.
+PAGE_BYTES = 4_900
+KEPT_ANSWERS = 32
+_FOOTER_BYTES = 150  # `page` and `next_cursor`
+_ELLIPSIS = "..."
+
+P = TypeVar("P", bound=Page)
+
+
+def size(value: object) -> int:
+    return len(msgspec.json.encode(value))
+
+
+def pieces(text: str, room: int) -> Iterator[str]:
+    """`text` whole, in pieces of at most `room` bytes as JSON, cut between lines if it can be."""
+    start = 0
+    while start < len(text):
+        piece = text[start : start + room]
+        while (used := size(piece)) > room:
+            piece = piece[: len(piece) * room // used]
+        if start + len(piece) < len(text) and (end := piece.rfind("\n")) > len(piece) // 2:
+            piece = piece[: end + 1]
+        yield piece
+        start += len(piece)
+
+
+def clipped(text: str, room: int) -> str:
+    """One printable line, in `room` bytes."""
+    line = one_line(text)
+    return line if size(line) <= room else next(pieces(line, room - len(_ELLIPSIS))) + _ELLIPSIS
+
+
+def split(answer: P) -> list[P]:
+    """Deals the entries of the answer's lists out to pages, in order."""
+    lists = {name: value for name, value in asdict(answer).items() if isinstance(value, list)}
+    bare = replace(answer, **{name: [] for name in lists})
+    room = PAGE_BYTES - _FOOTER_BYTES - size(bare) - size({name: [] for name in lists})
+    pages: list[dict[str, list[object]]] = [{}]
+    used = 0
+    for name, entries in lists.items():
+        for entry in entries:
+            needed = size(entry) + len(",")
+            if used + needed > room:
+                pages.append({})
+                used = 0
+            pages[-1].setdefault(name, []).append(entry)
+            used += needed
+    return [replace(bare, **page) for page in pages]
+
+
+class Pager:
+    """Later pages come from the same reading as the first, so nothing shifts between them."""
+
+    def __init__(self) -> None:
+        self._kept: OrderedDict[str, dict[str, Page]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def first(self, answer: Page) -> Page:
+        pages = split(answer)
+        if len(pages) == 1:
+            return answer
+        key, total = secrets.token_hex(4), len(pages)
+        numbered = {
+            str(number): replace(
+                page,
+                page=f"{number} of {total}"
+                + ("; call this tool with next_cursor as `cursor`" if number < total else ""),
+                next_cursor=f"{key}-{number + 1}" if number < total else None,
+            )
+            for number, page in enumerate(pages, 1)
+        }
+        with self._lock:
+            self._kept[key] = numbered
+            if len(self._kept) > KEPT_ANSWERS:
+                self._kept.popitem(last=False)
+        return numbered["1"]
+
+    def later(self, cursor: str, shape: type) -> Page:
+        key, _, number = cursor.strip().partition("-")
+        with self._lock:
+            page = self._kept.get(key, {}).get(number)
+            if page is None or not isinstance(page, shape):
+                raise BadInput(
+                    "That cursor has expired, or is another tool's. Call again without it."
+                )
+            self._kept.move_to_end(key)
+        return page
