@@ -40,4 +40,4 @@ def command(host: str, port: int) -> None:
         with needs_extra("kubernetes"):
             from prloop.service import coderun
         delegate = coderun.run
-    server.serve(config, host, port, delegate=delegate)
+    server.serve(config, host, port, delegate)

@@ -23,6 +23,7 @@ from prloop.plan.steps import End, Plan, Stage, Wait
 from prloop.read.remote import RemotePull
 from prloop.read.watch import next_look
 from prloop.service import disk, logs, metrics, optin
+from prloop.service.checked import CheckedLoop, CheckedPull, Halted
 from prloop.service.clients import Clients
 from prloop.service.database import cause
 from prloop.service.ledger import After, Before, Ledger, Standing
@@ -43,23 +44,6 @@ class Means:
     ledger: Ledger
     delegate: Callable[[Assignment], Exit] | None
     draining: threading.Event
-
-
-class _Halted(PrloopError):
-    """The pass may not go on. A sentry, which looks on the side, lets this kind go by."""
-
-
-@dataclass(frozen=True)
-class _CheckedPull(RemotePull):
-    """Every look of the loop, a sentry's too, is checked before it is acted on."""
-
-    check: Callable[[Evaluation, datetime], None]
-
-    def look(self, *, logs: bool = False) -> Evaluation:
-        looked_at = self.github.clock.now()
-        seen = super().look(logs=logs)
-        self.check(seen, looked_at)
-        return seen
 
 
 class Pass:
@@ -86,7 +70,7 @@ class Pass:
         """Never raises."""
         try:
             return self._run()
-        except (Interrupted, _Halted):
+        except (Interrupted, Halted):
             self._ended("interrupted")
             due = after(self._now(), FIRST_RETRY if self._fenced else 0)
             return After(None, due, self._before.failures, self._before.ending)
@@ -110,12 +94,12 @@ class Pass:
         github, label = self._github(), self._settings.serve.label
         if not self._was_in and optin.is_plainly_out(github, self._ref, label):
             return self._out("it is closed, or lacks the label")
-        pull = _CheckedPull(github, self._ref, self._means.config, self._check)
+        pull = CheckedPull(github, self._ref, self._means.config, self._check)
         with only_runner(self._ref):
             disk.mark_used(self._ref)
             try:
-                return self._paused(Loop(pull, self.runner).advance())
-            except (Interrupted, _Halted):
+                return self._paused(CheckedLoop(pull, self.runner).advance())
+            except (Interrupted, Halted):
                 if not self._why_out:
                     raise
             if self._was_in:
@@ -132,7 +116,7 @@ class Pass:
 
         def token() -> str:
             if self._fenced:
-                raise _Halted
+                raise Halted
             return shared.token()
 
         own = copy.copy(shared)
@@ -147,7 +131,7 @@ class Pass:
         if why and not (self._was_in and self._owes_answers(seen)):
             self._why_out = why
             self.runner.stop.set()
-            raise _Halted
+            raise Halted
         if (head := seen.worklist.pr.head) != self._admitted_head:
             try:
                 self._means.ledger.admit(self.key, head, looked_at)

@@ -57,11 +57,10 @@ class Receiver:
         return Starlette(routes=routes, exception_handlers={_Refusal: _refuse})
 
     async def _webhook(self, request: Request) -> Response:
-        unsigned = _Refusal(401, "unauthorized", "X-Hub-Signature-256 is missing or wrong.")
         body = await _body(request, MAX_WEBHOOK_BYTES)
         signature = f"sha256={hmac.new(self._secret, body, 'sha256').hexdigest()}".encode()
         if not hmac.compare_digest(_header(request, "x-hub-signature-256"), signature):
-            raise unsigned
+            raise _Refusal(401, "unauthorized", "X-Hub-Signature-256 is missing or wrong.")
         if body.startswith(b"payload="):  # a webhook's default content type is a form
             body = parse_qs(body.decode(errors="replace")).get("payload", [""])[0].encode()
         event = request.headers.get("x-github-event", "")

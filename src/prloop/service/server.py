@@ -34,15 +34,8 @@ _MAX_CONNECTIONS = 512
 _SWITCH_SECONDS = 0.001  # the receiver gets the interpreter back from a busy pass this soon
 
 
-def serve(
-    config: Config,
-    host: str,
-    port: int,
-    *,
-    delegate: Delegate | None = None,
-    clock: Clock | None = None,
-) -> None:
-    clock, settings = clock or Clock(), config.settings_for()
+def serve(config: Config, host: str, port: int, delegate: Delegate | None = None) -> None:
+    clock, settings = Clock(), config.settings_for()
     environment = take_environment()
     clients = Clients(environment, clock)
     listener = _listen(host, port)

@@ -1,0 +1,18 @@
+"""`python shifted.py FILE ARGUMENT...` is prloop, with its clock ahead by the seconds in FILE."""
+
+import sys
+from datetime import timedelta
+from pathlib import Path
+
+from prloop.cli import main
+from prloop.clock import Clock
+from prloop.service import server
+
+
+class ShiftedClock(Clock):
+    def now(self):
+        return super().now() + timedelta(seconds=float(Path(sys.argv[1]).read_text()))
+
+
+server.Clock = ShiftedClock
+main(sys.argv[2:])
