@@ -11,15 +11,18 @@ from prloop.read.locate import locate
 from prloop.read.remote import RemotePull
 from prloop.read.saved import dump_snapshot, load_snapshot
 from prloop.read.watch import wait_for_verdict
+from prloop.reports.overview import DEFAULT_LIMIT, Overview
 from prloop.settings import Config, load_config
 
 if TYPE_CHECKING:
     from prloop.answer import Receipt
+    from prloop.read.many.board import Board
 
 __all__ = [
     "Config",
     "RemotePull",
     "allow",
+    "board",
     "connect",
     "decline",
     "dump_snapshot",
@@ -31,6 +34,7 @@ __all__ = [
     "reply",
     "resolve",
     "resume",
+    "status",
     "wait",
 ]
 
@@ -74,6 +78,40 @@ def wait(
     """
     pull = connect(pr, repo=repo, config=config)
     return wait_for_verdict(pull, timeout, interval or DEFAULT_INTERVAL, on_wait)
+
+
+def status(
+    *,
+    repo: str | None = None,
+    search: str | None = None,
+    mine: bool = False,
+    limit: int = DEFAULT_LIMIT,
+    config: Config | None = None,
+) -> Overview:
+    """Open pull requests, each with its evaluation: a repository's, a search's, or else your own.
+
+    One that cannot be read is `unknown`. Only a failed search raises.
+    """
+    from prloop.read import many
+
+    return many.overview(*many.prepare(repo, search, mine, limit), config or load_config())
+
+
+def board(
+    *,
+    repo: str | None = None,
+    search: str | None = None,
+    mine: bool = False,
+    limit: int = DEFAULT_LIMIT,
+    config: Config | None = None,
+) -> "Board":
+    """A handle on the same, whose `refresh()` reads only those that have changed."""
+    from prloop.read import many
+    from prloop.read.many.board import Board
+
+    github, wanted = many.prepare(repo, search, mine, limit)
+    github.token()  # a missing token is an error now, not a stale board later
+    return Board(github, wanted, config or load_config())
 
 
 def reply(

@@ -1,0 +1,1 @@
+"""The live dashboard. Only this package imports Textual, which the `dash` extra installs."""

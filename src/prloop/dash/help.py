@@ -1,0 +1,52 @@
+"""The keys, and what the marks mean."""
+
+from typing import ClassVar
+
+from rich.table import Table
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from prloop.dash.dialogs import Reader, hints
+from prloop.dash.look import painted, said
+from prloop.model.worklist import Verdict
+from prloop.reports.overview.table import Span, verdict
+
+_KEYS = (
+    (("↑↓ j k", "move"), ("r", "reply")),
+    (("enter", "open; read full screen"), ("x", "resolve")),
+    (("esc", "go back"), ("d", "decline")),
+    (("space b", "scroll the item"), ("a", "allow an outsider's text")),
+    (("/", "filter"), ("p", "pause or resume the loop")),
+    (("s", "show settled items"), ("o", "open in the browser")),
+    (("u", "update now"), ("y", "copy the address")),
+    (("?", "this help"), ("q", "quit")),
+)
+_MARKS: tuple[tuple[list[Span], str], ...] = (
+    (verdict(Verdict.NEEDS_PERSON), "a question, dispute or outsider; or the loop stopped"),
+    (verdict(Verdict.WORK), "feedback to fix, a failed check or a conflict"),
+    (verdict(Verdict.UNKNOWN), "some of it could not be read"),
+    (verdict(Verdict.WAITING), "for checks, reviewers or an approval"),
+    (verdict(Verdict.READY), "nothing holds it"),
+    ([("✗1 ", "bad"), ("○2 ", "pending"), ("✓3", "good")], "checks: failed, pending, passed"),
+    ([("2", "strong"), ("/5", "faint")], "comments: unresolved review threads, of all"),
+    ([("3 ", "plain"), ("▇▅▃▁", "accent")], "round, and open items at each round and now"),
+)
+
+
+class Help(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q,question_mark", "dismiss")]
+
+    def compose(self) -> ComposeResult:
+        keys, marks = Table.grid(padding=(0, 2)), Table.grid(padding=(0, 2))
+        for (key, does), (other_key, other_does) in _KEYS:
+            keys.add_row(
+                said(key, "accent"), said(does), said(other_key, "accent"), said(other_does)
+            )
+        for mark, means in _MARKS:
+            marks.add_row(painted(mark), said(means, "faint"))
+        with Vertical(classes="dialog"):
+            yield Reader(Static(keys), Static(marks, id="marks"))
+            yield hints(("esc", "close"))

@@ -1,0 +1,191 @@
+"""What the two screens share: the top bar, a list that keeps its place, and the filter."""
+
+import re
+import webbrowser
+from collections.abc import Sequence
+from functools import partial
+from typing import ClassVar
+
+from rich.text import Text
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+from textual.widgets import Input, OptionList, Static
+from textual.widgets.option_list import Option
+
+from prloop import api
+from prloop.dash import look
+from prloop.dash.dialogs import Confirm
+from prloop.dash.look import dotted, said, spread
+from prloop.dash.session import Session, in_background
+from prloop.reports.overview import Row
+from prloop.reports.overview.table import age
+from prloop.reports.text import one_line
+
+Entry = tuple[str | None, Text]  # a heading has no key
+
+
+class Listing(OptionList):
+    """Its cursor stays on the same thing when the entries change."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "screen.enter", show=False),
+        Binding("j", "cursor_down", show=False),
+        Binding("k", "cursor_up", show=False),
+        Binding("g", "first", show=False),
+        Binding("G", "last", show=False),
+    ]
+    _entries: Sequence[Entry] = ()
+
+    @property
+    def key(self) -> str | None:
+        return option.id if (option := self.highlighted_option) else None
+
+    @property
+    def room(self) -> int:
+        return max(self.size.width - 3, 20)  # less the padding and the scroll bar
+
+    def show(self, entries: Sequence[Entry]) -> None:
+        if entries == self._entries:
+            return
+        key, place, scrolled = self.key, self.highlighted or 0, self.scroll_y
+        self._entries = entries
+        self.set_options(Option(text, id=key, disabled=key is None) for key, text in entries)
+        places = {key: index for index, (key, _) in enumerate(entries) if key}
+        if places:
+            nearest = min(places.values(), key=lambda index: (abs(index - place), -index))
+            self.scroll_to(y=scrolled, animate=False, immediate=True)
+            self.highlighted = places.get(key or "", nearest)
+
+
+class Page(Screen[None]):
+    """A subclass composes `#bar`, a Listing and an Input, and fills them in `draw`."""
+
+    AUTO_FOCUS = "Listing"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "back", show=False),
+        Binding("y", "copy", show=False),
+    ]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+
+    @property
+    def row(self) -> Row | None:
+        raise NotImplementedError
+
+    @property
+    def url(self) -> str:
+        return self.row.pr.url if self.row else ""
+
+    @property
+    def listing(self) -> Listing:
+        return self.query_one(Listing)
+
+    def draw(self) -> None:
+        raise NotImplementedError
+
+    def place(self) -> Text:
+        """What the top bar says of where we are."""
+        raise NotImplementedError
+
+    def show(self, selector: str, text: Text) -> None:
+        if (widget := self.query_one(selector, Static)).content != text:
+            widget.update(text)
+
+    def passes(self, *texts: str) -> bool:
+        found = " ".join(texts).casefold()
+        return all(word in found for word in self.query_one(Input).value.casefold().split())
+
+    def on_mount(self) -> None:
+        self.session.changed.subscribe(self, lambda _: self.redraw(), immediate=True)
+        self.set_interval(1, self._tick)
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.redraw)
+
+    def on_screen_resume(self) -> None:
+        self.call_after_refresh(self.redraw)
+
+    def redraw(self) -> None:
+        self._draw_bar()
+        self.draw()
+
+    def _tick(self) -> None:
+        if self.is_active:
+            self.redraw() if any(row.stale for row in self.session.rows) else self._draw_bar()
+
+    def _draw_bar(self) -> None:
+        name = Text.assemble((" prloop ", f"bold {look.BACKGROUND} on {look.BLUE}"), " ")
+        self.show("#bar", spread(name + self.place(), self._freshness(), self.size.width - 1))
+        update = self.session.update
+        lines = [one_line(update.problem)] if update and update.problem else []
+        if update and update.resumes_at:
+            when = f"updates resume at {update.resumes_at.astimezone():%H:%M}"
+            lines = [f"{lines[0] if lines else 'The rate limit is low'}; {when}"]
+        self.show("#trouble", Text("".join(lines)))
+        self.query_one("#trouble").display = bool(lines)
+
+    def _freshness(self) -> Text:
+        session, update = self.session, self.session.update
+        doing = said("reading…" if session.reading else "", "accent")
+        if stale := [row.stale.since for row in session.rows if row.stale]:
+            return dotted(doing, said(f"stale, {age(min(stale), session.now())} old", "pending"))
+        if doing or not update or update.problem:
+            return doing
+        return said(f"updated {age(update.at, session.now())} ago", "faint")
+
+    def action_filter(self) -> None:
+        field = self.query_one(Input)
+        field.display = True
+        self.set_focus(field)
+
+    def on_input_changed(self) -> None:
+        self.draw()
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.input.display = bool(event.value.strip())
+        self.set_focus(self.listing)
+
+    def action_back(self) -> None:
+        if (field := self.query_one(Input)).display:
+            field.value, field.display = "", False
+            self.set_focus(self.listing)
+        else:
+            self.leave()
+
+    def leave(self) -> None:
+        pass
+
+    def action_update(self) -> None:
+        self.session.refresh(*([self.row.pr.ref] if self.row else []), asked=True)
+
+    def action_pause(self) -> None:
+        if not (row := self.row):
+            return
+        verb, write = ("Resume", api.resume) if row.paused else ("Pause", api.pause)
+        effect = "removes" if row.paused else "adds"
+        words = said(f"This {effect} the skip-automation label, which stops every runner.")
+        title = f"{verb} the loop on {row.pr.ref}?"
+        order = partial(write, self.session.board.pull(row.pr.ref))
+        self.app.push_screen(Confirm(self.session, row.pr.ref, title, words, order))
+
+    def action_open(self) -> None:
+        if url := self._web_address():
+            self.app.run_worker(self._open(url))
+
+    def action_copy(self) -> None:
+        if url := self._web_address():
+            self.app.copy_to_clipboard(url)
+            self.session.tell(f"Copied {url}")
+
+    async def _open(self, url: str) -> None:
+        if not await in_background(partial(webbrowser.open, url)):
+            self.session.tell(f"No browser was found; y copies the address. {url}", trouble=True)
+
+    def _web_address(self) -> str | None:
+        """A check's address is whatever its App chose."""
+        if re.fullmatch(r"https?://[!-~]{1,2000}", self.url):
+            return self.url
+        self.session.tell("This has no http or https address.", trouble=True)
+        return None

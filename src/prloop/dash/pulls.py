@@ -1,0 +1,101 @@
+"""The first screen: every pull request, and why the one under the cursor stands as it does."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Footer, Input, Static
+
+from prloop.dash.look import laid_out, painted, said, spread
+from prloop.dash.page import Listing, Page
+from prloop.dash.standing import byline, progress, reasons
+from prloop.dash.worklist import WorklistPage
+from prloop.reports.overview import Row
+from prloop.reports.overview.table import Table, tally
+
+
+class PullsPage(Page):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter,right,l", "enter", "feedback", key_display="enter"),
+        Binding("slash", "filter", "filter"),
+        Binding("o", "open", "browser"),
+        Binding("p", "pause", "pause"),
+        Binding("u,f5", "update", "update"),
+    ]
+
+    def compose(self) -> ComposeResult:
+        yield Static(id="bar")
+        yield Static(id="trouble")
+        yield Static(id="tally")
+        yield Static(id="columns")
+        yield Static(id="nothing")
+        yield Listing()
+        yield Static(id="preview")
+        yield Input(placeholder="Filter by any words of a row", compact=True)
+        yield Footer(show_command_palette=False)
+
+    @property
+    def row(self) -> Row | None:
+        key = self.listing.key
+        return next((row for row in self.session.rows if str(row.pr.ref) == key), None)
+
+    def place(self) -> Text:
+        return said(self.session.board.search.query, "faint")
+
+    def draw(self) -> None:
+        everything = self.session.rows
+        rows = [row for row in everything if self._is_wanted(row)]
+        table = Table(everything, self.listing.room, self.session.now())
+        self.show(
+            "#tally", spread(painted(tally(everything)), self._count(rows), self.listing.room)
+        )
+        self.show("#columns", laid_out(table.header()) if rows else Text())
+        self.listing.show(
+            [(str(row.pr.ref), Text("\n").join(map(laid_out, table.lines(row)))) for row in rows]
+        )
+        self.show("#nothing", said(self._why_nothing(), "faint"))
+        self.query_one("#nothing").display = not rows
+        self._preview()
+
+    def _is_wanted(self, row: Row) -> bool:
+        pr, why = row.pr, (reason.text for reason in row.evaluation.reasons)
+        return self.passes(str(pr.ref), pr.title, pr.author, pr.head_branch, row.verdict, *why)
+
+    def _count(self, shown: list[Row]) -> Text:
+        overview = self.session.update.overview if self.session.update else None
+        if overview and len(shown) < len(overview.rows):
+            return said(f"{len(shown)} of {len(overview.rows)} shown", "accent")
+        if overview and overview.has_more:
+            return said(f"{len(overview.rows)} of {overview.total}: see --limit", "pending")
+        return Text()
+
+    def _why_nothing(self) -> str:
+        if not (update := self.session.update):
+            return "Reading pull requests…"
+        if not update.overview:
+            return "Nothing has been read yet. Press u to try again now."
+        if update.overview.rows:
+            return "Nothing passes the filter. Press esc to clear it."
+        return "No pull request matches. New ones will show up here."
+
+    def _preview(self) -> None:
+        row = self.row
+        self.query_one("#preview").visible = row is not None
+        if row:
+            width = self.listing.room
+            heading = spread(byline(row), progress(row), width)
+            lines = reasons(row, self.session.now(), width, 5 if self.has_class("-tall") else 3)
+            self.show("#preview", Text("\n").join([heading, *lines]))
+
+    def on_option_list_option_highlighted(self) -> None:
+        self._preview()
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_enter()
+
+    def action_enter(self) -> None:
+        if self.is_active and (row := self.row):
+            self.session.opened = row.pr.ref
+            self.app.push_screen(WorklistPage(self.session, row))
+            self.session.refresh(asked=True)

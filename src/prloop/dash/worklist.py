@@ -1,0 +1,203 @@
+"""The second screen: one pull request's worklist, beside the item under the cursor."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.widgets import Footer, Input, Static
+
+from prloop import api
+from prloop.dash import detail, look, prose
+from prloop.dash.dialogs import Answer, Confirm, Reader, Verb
+from prloop.dash.look import dotted, fitted, painted, said, spread
+from prloop.dash.page import Entry, Listing, Page
+from prloop.dash.session import Session
+from prloop.dash.standing import byline, progress, reasons
+from prloop.model.labels import State
+from prloop.model.worklist import Item
+from prloop.phrases import counted
+from prloop.reports.items import flags, grouped, location
+from prloop.reports.overview import Row, table
+
+_HEADINGS = {
+    State.OPEN: "Open",
+    State.ANSWERED: "Answered: the reviewer's turn",
+    State.SETTLED: "Settled",
+    State.NOTICE: "Notices",
+}
+_SEVERITY_WIDTH = 10
+
+
+class WorklistPage(Page):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("r", "answer('reply')", "reply"),
+        Binding("x", "answer('resolve')", "resolve"),
+        Binding("d", "answer('decline')", "decline"),
+        Binding("a", "allow", "allow"),
+        Binding("s", "history", show=False),
+        Binding("slash", "filter", "filter"),
+        Binding("escape,left,h", "back", "back"),
+        Binding("u,f5", "update", show=False),
+        Binding("o", "open", show=False),
+        Binding("p", "pause", show=False),
+        Binding("right,l", "enter", show=False),
+        Binding("space", "page(1)", show=False),
+        Binding("b", "page(-1)", show=False),
+    ]
+
+    def __init__(self, session: Session, row: Row) -> None:
+        super().__init__(session)
+        self._row = row
+        self._history = False
+        self._cramped = False
+        self.item: Item | None = None  # as it is on the screen, which is what gets answered
+
+    def compose(self) -> ComposeResult:
+        yield Static(id="bar")
+        yield Static(id="trouble")
+        yield Static(id="standing")
+        with Container(id="panes"):
+            yield Listing()
+            with Reader():
+                yield Static(id="item")
+        yield Input(placeholder="Filter by severity, author, path or any words", compact=True)
+        yield Footer(show_command_palette=False)
+
+    @property
+    def row(self) -> Row:
+        return self._row
+
+    @property
+    def url(self) -> str:
+        return self.item.url if self.item else self.row.pr.url
+
+    def place(self) -> Text:
+        return said(self.row.pr.title, "strong")
+
+    def draw(self) -> None:
+        self._row = next((r for r in self.session.rows if r.pr.ref == self.row.pr.ref), self.row)
+        row, width = self.row, self.size.width - 2
+        heading = painted(table.verdict(row.verdict)) + "  " + byline(row)
+        why = reasons(row, self.session.now(), width, 2 if self.has_class("-tall") else 1)
+        self.show("#standing", Text("\n").join([spread(heading, progress(row), width), *why]))
+        if self.listing.display:
+            self.listing.show(list(self._entries(row.evaluation.worklist.items)))
+        self._show_item()
+
+    def _entries(self, items: Sequence[Item]) -> Iterator[Entry]:
+        # By age, which unlike the worklist's own order does not shift when the logs arrive.
+        wanted = sorted(filter(self._is_wanted, items), key=lambda item: (item.created_at, item.id))
+        states = list(State) if self._history else [State.OPEN, State.ANSWERED]
+        for state in states:
+            if some := [item for item in wanted if item.state is state]:
+                yield None, painted([(_HEADINGS[state], "strong"), (f"  {len(some)}", "faint")])
+                for group in grouped(some):
+                    yield from (
+                        (each.id, self._entry(each, each is not group[0])) for each in group
+                    )
+        if hidden := sum(item.state not in states for item in wanted):
+            yield None, said(f"{hidden} more, settled or notices: press s", "faint")
+        if left_out := len(items) - len(wanted):
+            yield None, said(f"{counted(left_out, 'item')} filtered out", "accent")
+
+    def _is_wanted(self, item: Item) -> bool:
+        labels = (item.id, item.severity, item.category, item.kind, item.state, *flags(item))
+        return self.passes(*labels, item.author, location(item), item.title, item.body)
+
+    def _entry(self, item: Item, is_alike: bool) -> Text:
+        tone = look.SEVERITY_TONES[item.severity] if item.is_open else "faint"
+        margin = painted([(" ↳ alike", "faint") if is_alike else (item.severity, tone)])
+        title = prose.title(item.title, "plain" if item.is_open and not item.nitpick else "faint")
+        # An outsider's login is shown whole: `name` and `name[bot]` are different accounts.
+        author = said(item.author.removesuffix("[bot]") if item.trusted else item.author, "faint")
+        margin, width = fitted(margin, _SEVERITY_WIDTH), self.listing.room
+        if self.has_class("-narrow"):
+            return spread(margin + title, author if item.trusted else detail.notes(item), width)
+        below = dotted(detail.notes(item), author, said(location(item), "faint"))
+        lines = (margin + title, Text(" " * _SEVERITY_WIDTH) + below)
+        return Text("\n").join(fitted(line, width) for line in lines)
+
+    def _show_item(self) -> None:
+        items, before = self.row.evaluation.worklist.items, self.item
+        self.item = next((item for item in items if item.id == self.listing.key), None)
+        view = self.query_one("#item", Static)
+        cramped = self.has_class("-narrow", "-short") and not self.has_class("-zoomed")
+        if self.item is None:
+            view.update(said("Nothing to show." if self.row.pr.head else "Not read.", "faint"))
+        elif self.item != before or cramped != self._cramped:
+            self._cramped = cramped
+            view.update(detail.item_view(self.item, self.session.now(), cramped=cramped))
+            if not before or before.id != self.item.id:
+                self.query_one(Reader).scroll_home(animate=False)
+        if self.item != before:
+            self.refresh_bindings()
+
+    def on_option_list_option_highlighted(self) -> None:
+        self._show_item()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        """None greys a key out."""
+        item = self.item
+        if action == "allow":
+            trusted = not item or (item.trusted and all(reply.trusted for reply in item.replies))
+            return None if trusted else True
+        return None if action in ("answer", "enter") and not item else True
+
+    def action_enter(self) -> None:
+        self.listing.display = False
+        self.add_class("-zoomed")
+        self.set_focus(self.query_one(Reader))
+        self._show_item()
+
+    def action_filter(self) -> None:
+        self._unzoom()
+        super().action_filter()
+
+    def action_back(self) -> None:
+        self._unzoom() if self.has_class("-zoomed") else super().action_back()
+
+    def _unzoom(self) -> None:
+        self.listing.display = True
+        self.remove_class("-zoomed")
+        self.set_focus(self.listing)
+        self.call_after_refresh(self.draw)
+
+    def leave(self) -> None:
+        self.session.opened = None
+        self.dismiss()
+
+    def action_page(self, direction: int) -> None:
+        reader = self.query_one(Reader)
+        reader.scroll_relative(y=direction * max(reader.size.height - 2, 1), animate=False)
+
+    def action_history(self) -> None:
+        self._history = not self._history
+        self.draw()
+
+    def action_answer(self, verb: Verb) -> None:
+        if self.item:
+            self.app.push_screen(
+                Answer(self.session, self.row.pr.ref, self.item, verb), self._move_on
+            )
+
+    def _move_on(self, answered: bool | None) -> None:
+        """Or the cursor would follow the item down to the answered ones."""
+        if answered and self.listing.display:
+            self.listing.action_cursor_down()
+
+    def action_allow(self) -> None:
+        if not (item := self.item):
+            return
+        if not detail.is_shown_whole(item):
+            self.session.tell(
+                f"It is too long to show. Use `prloop allow {item.id}`.", trouble=True
+            )
+            return
+        ref, text = self.row.pr.ref, detail.conversation(item, self.session.now())
+        order = partial(api.allow, self.session.board.pull(ref), [item])
+        title = "Let agents read and act on this text, as it stands?"
+        self.app.push_screen(Confirm(self.session, ref, title, text, order))

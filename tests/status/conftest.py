@@ -1,0 +1,1 @@
+from tests.read.helpers import inside  # noqa: F401
