@@ -190,6 +190,9 @@ class Answerer:
         except Denied as refusal:
             if not response.answer.by_agent:
                 raise
+            if thread.can_resolve:  # else no later try would do better
+                way_on = 'Try again, or set resolve = "none" under [loop].'
+                raise Refused(f"{ids[0]} was not resolved: {refusal}. {way_on}") from refusal
             return Receipt("none", ids, f"not resolved: {refusal}")
         except Unavailable:
             if not writes.thread_now(github, thread.id)[0]:

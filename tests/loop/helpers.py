@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from unittest import mock
 
@@ -74,14 +75,20 @@ class Stage:
     def __call__(self, command, *args, pr=1, as_user=None, env=None, input=None):
         by_id = command in ("reply", "resolve", "decline", "allow", "show")
         words = [command, *args, *(["--pr"] if by_id else []), pr]
+        with self.inside(as_user, env):
+            done = CliRunner().invoke(main, list(map(str, words)), input, catch_exceptions=False)
+        assert "prloop: unexpected" not in done.stderr, done.stderr
+        return Result(done.exit_code, done.stdout, done.stderr)
+
+    @contextmanager
+    def inside(self, as_user=None, env=None):
+        """The command's environment and clock, for a test that calls the library."""
         env = self._prloop.environment(as_user, {"PRLOOP_DEBUG": "1", **(env or {})})
         with (
             mock.patch.dict(os.environ, env, clear=True),
             mock.patch.object(client, "Clock", lambda: self.clock),
         ):
-            done = CliRunner().invoke(main, list(map(str, words)), input, catch_exceptions=False)
-        assert "prloop: unexpected" not in done.stderr, done.stderr
-        return Result(done.exit_code, done.stdout, done.stderr)
+            yield
 
     def states(self, **options):
         """Each item's state, by id."""

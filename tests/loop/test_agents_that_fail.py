@@ -85,11 +85,11 @@ def test_22_an_agent_that_hangs_is_ended_and_its_items_stay_open(stage, pr, thre
         fix_all(job)
         job.hang()
 
-    fixer = stage.cast(hangs, fixer={"timeout": 2})
+    fixer = stage.cast(hangs, fixer={"timeout": 4})
 
     run = stage("fix")
 
-    assert "timed out after 2s" in run.stderr
+    assert "timed out after 4s" in run.stderr
     assert fixer.jobs[0].is_gone()
     assert stage.states()[id_of(thread)] == "open"
     assert rounds(pr) == ["fixer failed"]

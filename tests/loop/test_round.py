@@ -5,6 +5,9 @@ import pty
 
 import pytest
 
+from prloop import api
+from prloop.loop.driver import Loop
+from prloop.loop.runner import Runner
 from tests.commands.helpers import check_out, git
 from tests.loop.helpers import BOT, GUARD, RENAME, id_of, kinds, replies, rounds, status
 from tests.loop.scripted import do_nothing, fix_all
@@ -194,6 +197,18 @@ def test_a_held_change_can_be_read_and_outlasts_a_pause(stage, github, pr, threa
     assert stage("publish").code == 0
     assert stage("gate").code == 0
     assert "nothing to publish" in stage("publish").stdout
+
+
+@pytest.mark.parametrize(("name", "code"), [("settings", 0), ("a secret", 4)])
+def test_a_services_held_change_travels_unless_it_is_a_secret(stage, prloop, thread, name, code):
+    stage.cast(rewrites(*HELD[name]))
+    with stage.inside(env={"PRLOOP_HOME": prloop.home / "service"}):
+        Loop(api.connect(1), Runner(name="service", serving=True)).advance()
+
+    run = stage("publish")
+
+    assert run.code == code
+    assert thread.resolved or "only on the machine that made it" in run.stderr
 
 
 def test_fix_no_push_writes_nothing_until_publish(stage, github, thread):

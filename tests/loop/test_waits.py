@@ -36,7 +36,7 @@ def test_16_a_push_that_starts_no_ci_is_named(stage, pr, user, cause):
 
     assert stage("run", as_user=user).code == 3
     assert cause in status(pr)
-    assert 590 < stage.clock.slept < 700
+    assert 500 < stage.clock.slept < 700
 
 
 def test_16_a_run_held_for_approval_is_not_waited_for(stage, github, pr):

@@ -70,7 +70,8 @@ def _load(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
     except (OSError, ValueError, RecursionError) as error:
-        raise BrokenAnswers(f"wrote answers that are not JSON: {error}") from error
+        rule = "the file must hold JSON alone, with no fence, comment or trailing comma"
+        raise BrokenAnswers(f"wrote answers that are not JSON ({error}); {rule}") from error
 
 
 def _convert(document: object, shape: type[T]) -> T:

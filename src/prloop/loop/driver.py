@@ -94,7 +94,9 @@ class Loop:
                 journal.show(planned.stage)
                 journal.save(planned.record, f"Waiting: {step.why}")
             return Pause(step, seen)
-        journal.show(planned.stage)
+        resumed = isinstance(step, Work) and step.attempt > 1  # so it keeps its label
+        if not resumed:
+            journal.show(planned.stage)
         if end := self._act(seen, step, journal):
             stored = seen.worklist.memory.loop
             record = replace(journal.record, stop=stored.stop if stored else None)

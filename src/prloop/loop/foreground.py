@@ -53,9 +53,9 @@ def run(
         if restart:
             loop.restart()
         while True:
-            step, seen = _advance(loop, poll)
-            if isinstance(step, End):
-                return Rest(step, pull.look())
+            if isinstance(reached := _advance(loop, poll), Rest):
+                return reached
+            step, seen = reached
             until = min(step.until, next_look(seen, poll) or step.until) if seen else step.until
             blind = blind + 1 if step.blind else 0
             if blind >= MAX_BLIND_LOOKS:
@@ -69,17 +69,21 @@ def run(
                 watcher.wait(until, partial(on_tick, step) if on_tick else None)
 
 
-def _advance(loop: Loop, poll: float) -> tuple[Wait | End, Evaluation | None]:
+def _advance(loop: Loop, poll: float) -> Rest | tuple[Wait, Evaluation | None]:
     """Every step is safe to repeat, so a failed request is only a reason to look again."""
+    clock = loop.pull.github.clock
     try:
         pause = loop.advance()
     except Denied:
         raise
     except (GitHubError, GitError) as error:
-        retry = after(loop.pull.github.clock.now(), poll)
-        until = error.resets_at if isinstance(error, RateLimited) else retry
+        until = error.resets_at if isinstance(error, RateLimited) else after(clock.now(), poll)
         return Wait(str(error), until, blind=True), None
-    return pause.step, pause.seen
+    if isinstance(pause.step, Wait):
+        return pause.step, pause.seen
+    if (last := loop.pull.look()).verdict is Verdict.UNKNOWN:
+        return Wait(last.reasons[0].text, after(clock.now(), poll), blind=True), last
+    return Rest(pause.step, last)
 
 
 def fix(
