@@ -13,7 +13,9 @@ from prloop.model.worklist import Item
 from prloop.reports.items import flags, location
 from prloop.reports.overview.table import age
 
-MAX_SHOWN = 100_000  # characters of one conversation
+# Of one conversation. Laying out all that a stranger may write would freeze the screen.
+MAX_CHARACTERS = 30_000
+MAX_LINES = 400
 
 
 def item_view(item: Item, now: datetime, *, cramped: bool) -> Group:
@@ -30,7 +32,22 @@ def conversation(item: Item, now: datetime) -> Group:
 
 
 def is_shown_whole(item: Item) -> bool:
-    return len(item.body) + sum(len(reply.text) for reply in item.replies) <= MAX_SHOWN
+    return _shown_texts(item) == _texts(item)
+
+
+def _texts(item: Item) -> list[str]:
+    return [item.body, *(reply.text for reply in item.replies)]
+
+
+def _shown_texts(item: Item) -> list[str]:
+    shown, characters, lines = [], MAX_CHARACTERS, MAX_LINES
+    for text in _texts(item):
+        if characters <= 0 or lines <= 0:
+            break
+        shown.append(part := "\n".join(text[:characters].split("\n")[:lines]))
+        characters -= len(part)
+        lines -= part.count("\n") + 1
+    return shown
 
 
 def notes(item: Item) -> Text:
@@ -48,22 +65,20 @@ def _tags(item: Item) -> Text:
 
 
 def _turns(item: Item, now: datetime) -> Iterator[RenderableType]:
-    turns = [(item.author, item.created_at, item.trusted, False, item.body)]
-    turns += [(r.author, r.created_at, r.trusted, r.ours, r.text) for r in item.replies]
-    room = MAX_SHOWN
-    for author, at, trusted, ours, text in turns:
+    turns = [(item.author, item.created_at, item.trusted, False)]
+    turns += [(r.author, r.created_at, r.trusted, r.ours) for r in item.replies]
+    for (author, at, trusted, ours), text in zip(turns, _shown_texts(item), strict=False):
         byline = dotted(
             said(author, "strong"),
             said("through prloop" if ours else "", "good"),
             said("" if trusted else "outsider", "person"),
             said(f"{age(at, now)} ago", "faint"),
         )
-        body = prose.comment(text[:room], item.path, is_log=item.check is not None)
+        body = prose.comment(text, item.path, is_log=item.check is not None)
         colour = look.GREEN if ours else look.BLUE if trusted else look.PURPLE
         yield Group(byline, prose.Quoted(Group(*body), colour)) if text.strip() else byline
-        if (room := room - len(text)) < 0:
-            yield said(f"The rest is left out. `prloop show {item.id}` has it all.", "pending")
-            return
+    if not is_shown_whole(item):
+        yield said(f"The rest is left out. `prloop show {item.id}` has it all.", "pending")
     if item.draft is not None:
         draft = prose.Quoted(Group(*prose.comment(item.draft, item.path)), look.YELLOW)
         yield Group(said("The agent's draft, not sent", "pending"), draft)

@@ -20,6 +20,7 @@ from prloop.dash import look
 from prloop.reports.overview.table import Tone
 from prloop.reports.text import one_line, printable
 
+MAX_HUNK_LINE = 400  # characters; a minified file is one line
 MAX_HIGHLIGHTED = 5000  # characters; a lexer can be slow on text that is not its language
 
 _LANGUAGES = re.compile(
@@ -96,10 +97,14 @@ def hunk(text: str, path: str | None, most: int) -> Table:
             if place == len(shown)
             else Text(label, look.FAINT),
             Text(f" {line[:1] or ' '} ", ink),
-            _highlighted(line[1:], _suffix(path)),
+            _highlighted(_cut(line[1:]), _suffix(path)),
             style=f"on {paper}",
         )
     return grid
+
+
+def _cut(line: str) -> str:
+    return line if len(line) <= MAX_HUNK_LINE else f"{line[:MAX_HUNK_LINE]}…"
 
 
 def _until(lines: Iterator[str], fence: str) -> Iterator[str]:
