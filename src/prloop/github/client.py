@@ -48,6 +48,11 @@ class Result:
     errors: list[Json] = field(default_factory=list)
     page_size: int = FULL_PAGE  # that GitHub could answer in time
 
+    def errors_of(self, index: int) -> list[Json]:
+        """Of a `nodes` query: those about this node, or about none in particular."""
+        paths = ((error, error.get("path") or ()) for error in self.errors)
+        return [e for e, path in paths if len(path) < 2 or path[0] != "nodes" or path[1] == index]
+
 
 class _UnknownField(Denied):
     pass

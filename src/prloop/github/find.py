@@ -1,8 +1,9 @@
 """Finds pull requests, and tells cheaply whether one has changed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from prloop.github.client import GitHub, Json
+from prloop.github.client import FULL_PAGE, GitHub, Json
 from prloop.github.errors import Denied
 from prloop.github.paging import dig, nodes
 from prloop.model.pull import PullRef
@@ -13,6 +14,14 @@ class Hit:
     ref: PullRef
     node_id: str
     title: str
+
+
+@dataclass(frozen=True)
+class Glance:
+    """Equal to the last one while nothing that it sees has changed."""
+
+    seen: Json | None
+    whole: bool  # False when the token may not see some of it
 
 
 def pulls_of_branch(github: GitHub, repo: str, branch: str) -> list[tuple[int, str]]:
@@ -43,6 +52,17 @@ def pulse(github: GitHub, ref: PullRef) -> Json | None:
     owner, name = ref.repo.split("/")
     result = github.query("Pulse", owner=owner, name=name, number=ref.number)
     return None if result.errors else result.data
+
+
+def glance_at(github: GitHub, hits: Sequence[Hit]) -> list[Glance]:
+    """One for each, a hundred to a request."""
+    glances = []
+    for start in range(0, len(hits), FULL_PAGE):
+        ids = [hit.node_id for hit in hits[start : start + FULL_PAGE]]
+        result = github.query("Glance", ids=ids)
+        found = result.data["nodes"] or [None] * len(ids)
+        glances += [Glance(node, not result.errors_of(index)) for index, node in enumerate(found)]
+    return glances
 
 
 def _hit(github: GitHub, node: Json) -> Hit:

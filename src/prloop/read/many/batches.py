@@ -7,7 +7,7 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from prloop.github.client import GitHub, Json, Result
+from prloop.github.client import GitHub, Result
 from prloop.github.errors import Denied, GitHubError, RateLimited
 from prloop.github.fetch import Fetch, unread
 from prloop.github.find import Hit
@@ -41,15 +41,6 @@ def not_read(github: GitHub, hit: Hit, error: GitHubError) -> Snapshot:
     return _titled(unread(github, hit.ref, error), hit)
 
 
-def errors_of(result: Result, index: int) -> list[Json]:
-    """The errors of a `nodes` query that are about this node, or about none in particular."""
-
-    def concerns_it(path: Sequence[object]) -> bool:
-        return len(path) < 2 or path[0] != "nodes" or path[1] == index
-
-    return [error for error in result.errors if concerns_it(error.get("path") or ())]
-
-
 def _read_batch(github: GitHub, hits: Sequence[Hit]) -> list[Snapshot]:
     try:
         result = github.query("Pulls", ids=[hit.node_id for hit in hits])
@@ -76,7 +67,7 @@ def _split(github: GitHub, hits: Sequence[Hit], error: GitHubError) -> list[Snap
 def _finish(github: GitHub, hit: Hit, result: Result, index: int) -> Snapshot:
     if node := result.data["nodes"][index]:
         viewer = dig(result.data, "viewer", "login") or ""
-        fetch = Fetch(github, viewer, node, errors_of(result, index))
+        fetch = Fetch(github, viewer, node, result.errors_of(index))
         # Reading it alone meets the same trouble, and either gets past it or says what it is.
         with suppress(HeadMoved, PrloopError):
             if not fetch.torn:

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 from prloop.github import find
 from prloop.github.client import GitHub, Json
 from prloop.github.errors import GitHubError, RateLimited
+from prloop.github.find import Glance, glance_at
 from prloop.model.errors import PrloopError
 from prloop.model.pull import PullRef
 from prloop.model.snapshot import Snapshot
 from prloop.model.worklist import Verdict
 from prloop.read.many import hits_of
 from prloop.read.many.batches import not_read, read_all, read_alone
-from prloop.read.many.glance import Glance, glance_at
 from prloop.read.many.rows import row_of
 from prloop.read.remote import RemotePull
 from prloop.read.watch import REREAD_AFTER, next_look
