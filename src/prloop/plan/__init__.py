@@ -12,7 +12,8 @@ from prloop.plan.planner import next_step
 from prloop.plan.situation import Situation, after, agent_work, is_trigger, token
 from prloop.plan.steps import End, Plan, Publish, Stage, Step, Wait, Work
 
-OTHER_RUNNERS_GRACE = 15  # seconds in which the runner whose push won answers for itself
+OTHER_RUNNERS_GRACE = 120  # seconds in which the runner whose push won answers for itself
+GRACE_PER_ANSWER = 4  # more seconds, since writes are spaced out
 MAX_ATTEMPTS = 10
 
 
@@ -28,7 +29,8 @@ def plan(seen: Evaluation, now: datetime, runner: str = "") -> Plan:
         record = restarted(record, now)
     last = record.rounds[-1] if record.rounds else None
     if last and last.result is Result.PUBLISHING:
-        free_at = after(last.finished_at or now, OTHER_RUNNERS_GRACE)
+        grace = OTHER_RUNNERS_GRACE + GRACE_PER_ANSWER * len(last.claims)
+        free_at = after(last.finished_at or now, grace)
         if last.runner != runner and now < free_at:
             return Plan(Wait("another runner is publishing", free_at), record, Stage.HANDS_OFF)
         return Plan(Publish(), record, Stage.FIXING if last.role is Role.FIXER else Stage.QUALITY)
