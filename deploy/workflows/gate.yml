@@ -1,0 +1,32 @@
+# Holds a pull request until its feedback is dealt with. Make "Feedback" a required check.
+# It checks nothing out and has no secret, so it is safe on pull requests from forks.
+name: prloop gate
+
+on:
+  pull_request:
+    types: [opened, reopened, synchronize, ready_for_review]
+  pull_request_review:
+  pull_request_review_comment:
+
+permissions: {}
+
+concurrency:
+  group: prloop-gate-${{ github.event.pull_request.number }}-${{ github.event_name }}
+  cancel-in-progress: true
+
+jobs:
+  gate:
+    name: Feedback
+    runs-on: ubuntu-24.04
+    timeout-minutes: 35
+    permissions:
+      actions: read
+      checks: read
+      contents: read
+      pull-requests: read
+      statuses: read
+    steps:
+      - uses: OWNER/prloop@v0.1.0 # where your copy is; a commit's full hash is safer than a tag
+        with:
+          wait: true
+          timeout: 30m
