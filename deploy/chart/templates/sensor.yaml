@@ -40,7 +40,7 @@ spec:
                   key: {{ .key | quote }}
           payload:
             {{- $.Files.Get "sensor-payload.yaml" | trim | nindent 12 }}
-      # Without atLeastOnce, Argo Events does not wait for the answer, and so never retries.
+      # The event is acknowledged only once it was sent. prloop takes a repeat as one delivery.
       atLeastOnce: true
       policy:
         status:

@@ -1,16 +1,18 @@
 """The brief of a CodeRun, which publishes its own work where a local agent leaves that to us."""
 
 from prloop.loop.runner import Assignment
+from prloop.loop.store import BASE_BRANCH
 from prloop.model.record import Role
 
-_OPENING = """\
+_OPENING = f"""\
 # How this run differs from the brief below
 
 You run apart from prloop, so nothing is committed, pushed or posted for you, and there is no
 $PRLOOP_ANSWERS file. Where the brief says otherwise, this section holds.
 
 Check out the branch named by $PR_BRANCH, which should be at $PR_HEAD_SHA. If it has moved, stop.
-Its base is the branch named by $PR_BASE_BRANCH. Never force-push, merge or change labels.
+For `{BASE_BRANCH}`, read the branch named by $PR_BASE_BRANCH. Never force-push, merge or change
+labels.
 
 """
 
