@@ -50,7 +50,7 @@ class Result:
 
     def errors_of(self, index: int) -> list[Json]:
         """Of a `nodes` query: those about this node, or about none in particular."""
-        paths = ((error, error.get("path") or ()) for error in self.errors)
+        paths = ((error, error.get("path") or []) for error in self.errors)
         return [e for e, path in paths if len(path) < 2 or path[0] != "nodes" or path[1] == index]
 
 
