@@ -111,6 +111,11 @@ class Service:
 
         return until(found, f"{message} {fields}")[0]
 
+    def wait_for_sweeps(self, count):
+        """Each worker asks for one as it starts, which any worker may then run."""
+        swept = "SELECT 1 FROM {workflows} WHERE name = 'sweep' AND status = 'SUCCESS'"
+        until(lambda: len(self.sql(swept)) >= count, "the first sweeps")
+
     def post(self, event, body, delivery=None):
         return self.http.request("POST", "/webhook", body, headers=signed(event, body, delivery))
 

@@ -26,7 +26,7 @@ def worker(postgres, serve, prloop):
     def start(name, port=None):
         env = {"PRLOOP_DATABASE_URL": postgres.url(port), "PRLOOP_HOME": prloop.home / name}
         service = serve(env, swept=False)
-        until(lambda: service.sql("SELECT 1 FROM {workflows} WHERE name = 'sweep'"))
+        service.wait_for_sweeps(len(prloop.started))
         return service
 
     return start

@@ -28,19 +28,15 @@ class CheckedPull(RemotePull):
 
 
 class _LooksBeforePublishing(Journal):
-    pull: RemotePull
-
     def save_round(self, last: Round, headline: str) -> None:
         if last.result is Result.PUBLISHING:
-            self.pull.look()
+            self._pull.look()
         super().save_round(last, headline)
 
 
 class CheckedLoop(Loop):
     def journal(self, seen: Evaluation, record: LoopRecord, *, silent: bool = False) -> Journal:
         labels_on = seen.settings.loop.labels is not False
-        journal = _LooksBeforePublishing(
+        return _LooksBeforePublishing(
             self.pull, seen, record, labels_on=labels_on, say=self.runner.say, silent=silent
         )
-        journal.pull = self.pull
-        return journal

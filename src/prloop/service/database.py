@@ -4,6 +4,7 @@ import secrets
 import sqlite3
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
@@ -15,6 +16,14 @@ from prloop.read.home import home, make_private
 FORMAT = 1
 LOCK_SPACE = 0x70726C70  # the first half of each of our advisory locks
 _SET_UP_LOCK = 0
+_OLDEST_POSTGRESQL = 14  # the first with idle_session_timeout
+# Without these, a connection to a host that vanished hangs for a quarter of an hour or more.
+_CONNECTION = {
+    "connect_timeout": "5",
+    "tcp_user_timeout": "20000",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+}
 
 _tables = sa.MetaData()
 service = sa.Table(
@@ -76,6 +85,8 @@ class Database:
         try:
             with self.engine.begin() as connection:
                 if not self.file:
+                    if (connection.dialect.server_version_info or ()) < (_OLDEST_POSTGRESQL,):
+                        raise PrloopError(f"prloop needs PostgreSQL {_OLDEST_POSTGRESQL} or later.")
                     connection.execute(
                         sa.select(sa.func.pg_advisory_xact_lock(LOCK_SPACE, _SET_UP_LOCK))
                     )
@@ -96,8 +107,9 @@ class Database:
 def connect(url: str) -> Database:
     parsed = _parse(url)
     if parsed.drivername != "sqlite":
-        arguments = {"connect_timeout": 5, "application_name": "prloop"}
-        return Database(sa.create_engine(parsed, pool_pre_ping=True, connect_args=arguments))
+        engine = sa.create_engine(parsed, pool_pre_ping=True)
+        sa.event.listen(engine, "connect", _limit_transactions)
+        return Database(engine)
     engine = sa.create_engine(parsed, connect_args={"timeout": 30, "isolation_level": None})
     sa.event.listen(engine, "connect", _use_wal)
     # A transaction that reads first could not wait for the write lock later.
@@ -108,6 +120,12 @@ def connect(url: str) -> Database:
 def cause(error: Exception) -> str:
     """The driver's words, without SQLAlchemy's copy of the statement."""
     return str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
+
+
+def _limit_transactions(connection: Any, _: object) -> None:
+    """A worker that vanishes in a transaction must not keep its rows locked."""
+    connection.execute("SET idle_in_transaction_session_timeout = '15s'")
+    connection.commit()
 
 
 def _use_wal(connection: sqlite3.Connection, _: object) -> None:
@@ -127,7 +145,7 @@ def _parse(url: str) -> sa.URL:
         return parsed.set(drivername="sqlite")
     # With an @ in the password, the rest of it would be shown as the name of a host.
     if backend in ("postgres", "postgresql") and parsed.database and "@" not in (parsed.host or ""):
-        return parsed.set(drivername="postgresql+psycopg")
+        return parsed.set(drivername="postgresql+psycopg", query={**_CONNECTION, **parsed.query})
     raise BadInput(
         "Write PRLOOP_DATABASE_URL like postgresql://USER:PASSWORD@HOST/NAME, with the password "
         "percent-encoded, or leave it unset for SQLite."

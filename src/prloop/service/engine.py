@@ -47,11 +47,6 @@ def _register(name: str, work: Callable[..., None]) -> None:
         step(*arguments)
 
 
-def hurry() -> None:
-    """Starts a waiting pass now, and not at the next poll."""
-    DBOS.wake_queue(PASS)
-
-
 def take_over(worker: str) -> int:
     """Puts a dead worker's workflows back on their queues, and counts them."""
     return len(DBOS.recover_workflows([worker]))

@@ -5,7 +5,7 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import uvicorn
 
@@ -15,7 +15,7 @@ from prloop.loop.runner import Assignment
 from prloop.model.errors import PrloopError
 from prloop.model.record import Role
 from prloop.model.settings import Settings
-from prloop.service import database, engine, logs, metrics
+from prloop.service import database, logs, metrics
 from prloop.service.clients import Clients
 from prloop.service.environment import take_environment
 from prloop.service.events import Hint
@@ -55,13 +55,8 @@ def serve(config: Config, host: str, port: int, delegate: Delegate | None = None
     def wanted(hint: Hint) -> bool:
         return settings.serve.covers(hint.repo) and not clients.is_own(hint.writer)
 
-    def receive(hints: Sequence[Hint]) -> set[str]:
-        fresh = ledger.receive(hints)
-        engine.hurry()
-        return fresh
-
     receiver = Receiver(
-        environment.webhook_secret, Inbox(receive), wanted, lambda: worker.is_present
+        environment.webhook_secret, Inbox(ledger.receive), wanted, lambda: worker.is_present
     )
     http = _http_server(receiver)
 
