@@ -149,8 +149,7 @@ def _people_awaited(snapshot: Snapshot, worklist: Worklist, settings: Settings) 
     for standing in worklist.reviewers:
         due = standing.expected_as and standing.state != "finished"
         if due or standing.state in ("running", "rate_limited"):
-            text = f"{standing.reviewer} has not finished this commit: {standing.detail}"
-            yield Reason(Cause.REVIEWER, verdict, text)
+            yield Reason(Cause.REVIEWER, verdict, f"{standing.reviewer} {standing.detail}")
     answered = [item for item in worklist.items if item.state is State.ANSWERED and not item.check]
     answered = [item for item in answered if _counts(item, settings.gate) or item.change_request]
     text = counted(answered, "answer") + " for reviewers to look at"

@@ -87,8 +87,8 @@ def request_options(callback: Callback) -> Callback:
     return run
 
 
-def _message(_: click.Context, __: click.Parameter, text: str | None) -> str:
-    if text == "-":
+def _message(context: click.Context, _: click.Parameter, text: str | None) -> str:
+    if text == "-" and not context.resilient_parsing:  # which is a shell asking for completions
         return sys.stdin.buffer.read().decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
     return printable(text or "")
 

@@ -202,7 +202,8 @@ class RoundRunner:
             return replace(self._ended(started, Result.DONE), commit=head)
         sentry.check()
         if not ended.ok or started.role is Role.FIXER:
-            raise Failed(f"the CodeRun {ended.summary} and pushed nothing")
+            said = guards.redact(" ".join(ended.tail.split()))[:300]
+            raise Failed(f"the CodeRun {ended.summary} and pushed nothing. {said}".rstrip(". "))
         return self._ended(started, Result.DONE)
 
     def _ended(self, started: Round, result: Result, detail: str = "") -> Round:
