@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DATA ?= ../shared/data
 
-.PHONY: demo practice test test-live test-tools test-all lint bench figures
+.PHONY: demo practice test test-live test-tools test-all lint bench figures fuzz
 
 # `make demo PR=<url>` lists a real pull request instead of the bundled one.
 demo: $(BIN)/prloop
@@ -34,6 +34,10 @@ lint: .venv/dev
 bench: .venv/dev .tools/schema $(addprefix .tools/bench/,prloop/wheel gtg agent-reviews gh) | needs-git needs-node
 	@$(BIN)/python -m benchmarks $(if $(RUNS),--runs $(RUNS)) $(PARTS)
 
+# `make fuzz TARGETS="log config" SECONDS=600` runs some of them for longer.
+fuzz: .venv/dev .tools/atheris
+	PYTHONPATH=.tools/atheris $(BIN)/python -m fuzz $(if $(SECONDS),--seconds $(SECONDS)) $(TARGETS)
+
 figures: .venv/dev .tools/training
 	$(BIN)/python -m benchmarks.reviewers $(DATA)
 	PYTHONPATH=.tools/training $(BIN)/python -m benchmarks.prose $(DATA)
@@ -47,7 +51,7 @@ $(BIN)/prloop: pyproject.toml | needs-$(PYTHON)
 
 .venv/dev: $(BIN)/prloop constraints.txt
 	$(BIN)/pip install --quiet "pip>=25.1"
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dash,kubernetes,mcp,serve]" --group dev
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[all]" --group dev
 	@touch $@
 
 .tools/schema: | needs-npm
@@ -102,6 +106,9 @@ $(BIN)/prloop: pyproject.toml | needs-$(PYTHON)
 .tools/bench/gh: | needs-micromamba
 	micromamba create --yes --quiet --root-prefix $(CURDIR)/.tools/mamba --prefix $(CURDIR)/$@ \
 		--override-channels --channel conda-forge $$(grep '^gh=' tests/programs.txt) || { rm -rf $@; exit 1; }
+
+.tools/atheris: | .venv/dev
+	$(BIN)/pip install --quiet --target $@ atheris==3.0.0 || { rm -rf $@; exit 1; }
 
 .tools/training: training/requirements.txt | .venv/dev
 	rm -rf $@

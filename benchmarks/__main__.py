@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable
 from functools import partial
 
-from benchmarks import costs, loop, race, verdicts
+from benchmarks import costs, hostile, loop, race, verdicts
 
 PARTS: dict[str, Callable[[int], None]] = {
     **{name: partial(race.race, name) for name in race.PULLS},
@@ -12,6 +12,7 @@ PARTS: dict[str, Callable[[int], None]] = {
     "verdicts": lambda _: verdicts.verdicts(),
     "start-up": costs.start_up,
     "scale": costs.scale,
+    "hostile": lambda _: hostile.hostile(),
     "status": costs.status,
     "round": loop.round_time,
     "idle": lambda _: loop.idle(),

@@ -17,6 +17,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import mean
 
+from benchmarks.report import table
 from prloop.ci.logs import diagnose
 
 # Model-labelled: for each log, the lines (from 1) that state the cause. All must be quoted.
@@ -88,16 +89,17 @@ def logchunks(data: Path) -> None:
     with gzip.open(data / "labelled/logchunks.jsonl.gz", "rt", encoding="utf-8") as file:
         rows = [json.loads(line) for line in file]
     held_out = [is_held_out(row["project"]) for row in rows]
-    print("LogChunks: labelled lines inside 8,000 characters, mean per log")
-    print(f"  {held_out.count(False)} development logs, {held_out.count(True)} held out")
+    results = []
     for name, method in methods.items():
         shares = [share_quoted(row["chunk"], method(row["log"])) for row in rows]
         development, unseen = (
             mean(share for share, held in zip(shares, held_out, strict=True) if held == part)
             for part in (False, True)
         )
-        print(f"  {name:16} development {development:.1%}  held out {unseen:.1%}", end="")
-        print(f"  all {mean(shares):.1%}")
+        results.append((name, f"{development:.1%}", f"{unseen:.1%}", f"{mean(shares):.1%}"))
+    parts = (f"Development ({held_out.count(False)})", f"Held out ({held_out.count(True)})")
+    title = "LogChunks: labelled lines inside 8,000 characters, mean per log"
+    table(title, ("Method", *parts, "All"), results)
 
 
 def causes_missed(data: Path) -> list[str]:
@@ -132,7 +134,7 @@ def speed() -> None:
         "short lines": "{}\n",
         "one line": "progress {} ",
     }
-    print("A 200 MB log, in a fresh process (Linux)")
+    rows = []
     for name, line in shapes.items():
         with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".log") as file:
             file.writelines(large_log(line))
@@ -143,7 +145,8 @@ def speed() -> None:
             )
             seconds = time.perf_counter() - started
         found, peak_kib = output.split()
-        print(f"  {name:16} {seconds:.1f} s  {int(peak_kib) / 1024:.0f} MiB  cause found: {found}")
+        rows.append((name, f"{seconds:.1f}", f"{int(peak_kib) / 1024:.0f}", found))
+    table("A 200 MB log, in a fresh process", ("Log", "Seconds", "Peak, MiB", "Cause found"), rows)
 
 
 def main(arguments: list[str]) -> None:
@@ -152,9 +155,8 @@ def main(arguments: list[str]) -> None:
         logchunks(data)
         missed = causes_missed(data)
         quoted = len(CAUSE_LINES) - len(missed)
-        print(f"Actions logs: cause inside 2,000 characters in {quoted} of {len(CAUSE_LINES)}")
-        for name in missed:
-            print(f"  missed: {name}")
+        row = (f"{quoted} of {len(CAUSE_LINES)}", ", ".join(missed) or "none")
+        table("Actions logs", ("Cause inside 2,000 characters", "Missed"), [row])
     speed()
 
 

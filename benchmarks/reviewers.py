@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from benchmarks.report import DATA, table
 from prloop.markdown import parse
 from prloop.model.reading import Place, Point, Reading
 from prloop.reviewers import KNOWN, read
 
-DEFAULT_DATA = Path(__file__).parents[2] / "shared/data"
 FILES = {"reviews": "review", "issue_comments": "issue_comment", "review_comments": "inline"}
 
 COUNTS = {
@@ -42,36 +42,6 @@ LEVELS = {
 }
 # A finding in a CodeRabbit body: its first line, perhaps a badge, and its bold title.
 ENTRY = r"(?m)^[> ]*`(\d+)(?:-\d+)?`: (?:(_[^\n]*_)[>\s]*)?\*\*([^\n]+?)\*\*"
-
-HOSTILE = {
-    "quotes": ">",
-    "quoted lines": ">" * 90 + " a\n\n",
-    "lists": "- ",
-    "items": "- a\n",
-    "emphasis": "*a* ",
-    "open emphasis": "*a **b ",
-    "paragraphs": "a\n\n",
-    "brackets": "[",
-    "images": "![a](",
-    "backticks": "`a``b```c",
-    "open tags": "<div>",
-    "false end tags": "<div><!--</div>-->",
-    "styles": "<b x=1>a\n\n",
-    "folds": "<details><summary>Nitpick comments (1)</summary>a</details>\n",
-    "comments": "<!--",
-    "table": "|a" * 2000 + "\n" + "|-" * 2000 + "\n" + "a\n" * 30_000,
-    "paragraphs under the cap": "a b c d e\n\n",
-    "emphasis under the cap": "*abc* de ",
-    "nesting under the cap": "> " * 90 + "word " * 250 + "\n\n",
-    "folds under the cap": "<details><summary>a</summary>" * 90
-    + "\n\n`1`: a b" * 3700
-    + " a" * 13_000,
-    "spaces": " ",
-    "punctuation": "!",
-    "digits": "1",
-    "words": "reached the ",
-    "criteria": "## Required Changes\n- [ ] a\n",
-}
 
 
 class Recorded(NamedTuple):
@@ -192,19 +162,6 @@ def _seconds(login: str, body: str, place: Place) -> float:
     return time.process_time() - started
 
 
-def slowest_hostile() -> tuple[float, str]:
-    logins = ["someone", "unknown[bot]", *(reviewer.logins[0] for reviewer in KNOWN)]
-    bodies = {name: (unit * (65_536 // len(unit) + 1))[:65_536] for name, unit in HOSTILE.items()}
-    cases = [(name, login, place) for name in bodies for login in logins for place in Place]
-
-    def seconds(case: tuple[str, str, Place]) -> float:
-        return _seconds(case[1], bodies[case[0]], case[2])
-
-    # The slowest are timed again, so that a pause for something else is not counted.
-    slowest = sorted(cases, key=seconds)[-10:]
-    return max((min(seconds(case) for _ in range(3)), ", ".join(case)) for case in slowest)
-
-
 def _share(part: int, whole: int) -> str:
     return f"{part:,} of {whole:,} ({part / whole:.1%})" if whole else "none declared"
 
@@ -214,27 +171,30 @@ def main(data: Path) -> None:
         sys.exit(f"{data} has no comments.jsonl: give the folder of recorded comments")
     comments = corpus(data)
     tally = declared_findings(comments)
-    print(f"Declared findings that are their own item: {_share(tally['own'], tally['declared'])}")
-    print("  " + ", ".join(f"{key}: {tally[key]}" for key in ("kept whole", "lost", "surplus")))
-    print(
-        f"CodeRabbit findings with the right line and title: {_share(*titles_and_lines(comments))}"
-    )
-    print(f"Declared severities read correctly: {_share(*severities(comments))}")
-    print("Cleaned text as a share of raw (and without notices):")
-    rows = list(sizes(data))
-    if rows:
-        _, raws, texts, feedbacks, losses = zip(*rows, strict=True)
-        rows.append(("all", sum(raws), sum(texts), sum(feedbacks), sum(losses)))
-    for pull, raw, cleaned, feedback, lost in rows:
-        print(f"  {pull:45} {raw:>9,} {cleaned / raw:6.1%} ({feedback / raw:.1%}), lost: {lost}")
+    rows = [
+        ("Declared findings that are their own item", _share(tally["own"], tally["declared"])),
+        *((f"Declared findings: {key}", tally[key]) for key in ("kept whole", "lost", "surplus")),
+        ("CodeRabbit findings with the right line and title", _share(*titles_and_lines(comments))),
+        ("Declared severities read correctly", _share(*severities(comments))),
+    ]
     threads = [comment for comment in comments if comment.place is Place.THREAD]
     people = [comment for comment in threads if not comment.login.endswith("[bot]")]
     for name, group in (("all recorded threads", threads), ("people's threads", people)):
         seconds = sum(_seconds(*group[number % len(group)][1:]) for number in range(5000))
-        print(f"5,000 drawn from {name}: {seconds:.2f} s of processor time")
-    seconds, case = slowest_hostile()
-    print(f"Slowest 65,536 hostile characters: {seconds * 1000:.0f} ms ({case})")
+        rows.append((f"CPU to read 5,000 drawn from {name}", f"{seconds:.2f} s"))
+    table("Reviewers' formats", ("Figure", "Result"), rows)
+
+    pulls = list(sizes(data))
+    if pulls:
+        _, raws, texts, feedbacks, losses = zip(*pulls, strict=True)
+        pulls.append(("all", sum(raws), sum(texts), sum(feedbacks), sum(losses)))
+    header = ("Pull request", "Raw characters", "Cleaned", "Less notices", "Findings lost")
+    shares = [
+        (pull, f"{raw:,}", f"{cleaned / raw:.1%}", f"{feedback / raw:.1%}", lost)
+        for pull, raw, cleaned, feedback, lost in pulls
+    ]
+    table("Cleaned text as a share of raw", header, shares)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if len(sys.argv) > 1 else DEFAULT_DATA)
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else DATA)

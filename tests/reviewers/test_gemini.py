@@ -1,4 +1,8 @@
-from tests.reviewers.support import Author, comment, fold, places, review
+import pytest
+from msgspec.structs import replace
+
+from prloop.reviewers import beside_threads
+from tests.reviewers.support import HEAD, OLD, Author, comment, fold, places, review, thread
 
 bot = Author("gemini-code-assist[bot]")
 
@@ -39,3 +43,21 @@ def test_only_the_review_finishes():
         bot.state(comment("> [!WARNING]\n> You have reached your daily quota limit."))
         == "rate_limited"
     )
+
+
+@pytest.mark.parametrize(
+    ("summary", "commit", "intent"),
+    [
+        ("Fine work.\n\n- A duplicated line in `Cart`.\n\nSee my comments.", HEAD, "notice"),
+        ("Fine work. The line in `Cart` should go.", HEAD, "notice"),
+        ("Fine work.\n\n- A duplicated line in `Cart`.", OLD, "request"),
+        ("- A duplicated line in `Cart`.\n- The lock is never released.", HEAD, "request"),
+        ("- A duplicated line in `Invoice`.", HEAD, "request"),
+        ("Fine work. The same fault in `refund()` should be mended too.", HEAD, "request"),
+    ],
+)
+def test_a_summary_is_open_only_where_it_adds_to_its_threads(summary, commit, intent):
+    said = replace(comment("This line is a duplicate."), author=bot.login)
+    inline = replace(thread(commit), path="Cart.java", comments=(said,))
+    posted = replace(review(f"## Code Review\n\n{summary}"), author=bot.login)
+    assert beside_threads(bot.review(posted.body), posted, [inline]).own.intent == intent

@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given, settings, strategies
 
+from fuzz.seeds import HIDDEN
 from prloop.markdown import TooComplex, parse, render, unparsed_text
 
 
@@ -75,6 +76,7 @@ def test_visible_markdown_comes_back_as_typed(body):
         ("*a* " * 16_000, "elements"),
         ("|a" * 500 + "\n" + "|-" * 500 + "\n" + "a\n" * 500, "elements"),
         ("<b x=1>a\n\n" * 50, "styles"),
+        ("<p " + "a='>' " * 5000 + ">", "attributes"),
         ("a" * 1_000_001, "characters"),
     ],
     ids=lambda value: value[:12],
@@ -85,8 +87,17 @@ def test_a_body_past_a_limit_is_refused_with_the_limit(body, limit):
 
 
 def test_text_past_a_limit_still_loses_what_is_hidden():
-    body = "Keep<!-- SECRET --> ![SECRET](u)\x1b <b hidden>SECRET</b>\n[a]: # (SECRET)\nthis"
-    assert unparsed_text(body).split() == ["Keep", "(u)", "this"]
+    body = "Keep<!-- SECRET --> ![SECRET](u)\x1b <b id=SECRET>all</b>\n\n[a]: # (SECRET)\n\nthis"
+    assert unparsed_text(body).split() == ["Keep", "all", "this"]
+
+
+@pytest.mark.parametrize("hidden", HIDDEN)
+def test_nothing_inside_hidden_markup_survives_past_a_limit(hidden):
+    body = f"Before.\n\n{hidden}\n\nAfter."
+    assert "canary" not in shown(body)
+    text = unparsed_text(body)
+    assert text.startswith("Before.") and "canary" not in text
+    assert text.endswith(("After.", "Read them on GitHub.)"))
 
 
 PIECES = [

@@ -93,4 +93,4 @@ def test_a_progress_update_is_a_notice_unless_changes_follow():
 
 def test_too_many_criteria_are_kept_whole():
     (kept,) = tess.comment(CHANGES + "\n- [ ] more" * 300).findings
-    assert kept.unparsed and "200 criteria" in kept.signal
+    assert kept.unparsed and "200 findings" in kept.signal

@@ -3,13 +3,15 @@
 from prloop.markdown.limits import TooComplex
 from prloop.markdown.parse import parse
 from prloop.markdown.render import render
-from prloop.markdown.text import unparsed_text, visible
-from prloop.markdown.tree import Document, Node, descend, split, without
+from prloop.markdown.text import visible
+from prloop.markdown.tree import Document, Node, blocks_in, descend, split, without
+from prloop.markdown.unparsed import unparsed_text
 
 __all__ = [
     "Document",
     "Node",
     "TooComplex",
+    "blocks_in",
     "descend",
     "parse",
     "render",

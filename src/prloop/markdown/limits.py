@@ -1,18 +1,23 @@
 """Bounds on a comment. Both parsers take quadratic time on some input, so these come first."""
 
 import re
-from collections import Counter
 
 MAX_CHARACTERS = 1_000_000
 MAX_DEPTH = 100
-MAX_ELEMENTS = 8_000
+MAX_ELEMENTS = 4_000
+MAX_ATTRIBUTES = 1_000
 MAX_OPEN_STYLES = 24
 
 _DEEP_LINE = re.compile(
-    rf"\n(?:[ \t]*+(?:>|[-+*][ \t]|\d{{1,9}}+[.)][ \t]|\[\^[^\]\s]++\]:)){{{MAX_DEPTH}}}"
+    rf"\n(?=.{{{MAX_DEPTH}}})"  # most lines are too short to look into
+    rf"(?:[ \t]*+(?:>|[-+*][ \t]|\d{{1,9}}+[.)][ \t]|\[\^[^\]\s]++\]:)){{{MAX_DEPTH}}}"
 )
-_TABLE_RULE = re.compile(r"[ \t>]*+(?=[^|]*+\|)[ \t|:]*+-[ \t|:-]*+")
+_TABLE_RULE = r"[ \t>]*+(?=[^|]*+\|)[ \t|:]*+-[ \t|:-]*+"
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)")
+_ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?"""
+# It matches every tag, so that none is searched twice. The group is an attribute too many.
+_SURPLUS_ATTRIBUTE = rf"<[a-zA-Z][^\s/>]*+(?:{_ATTRIBUTE}){{0,{MAX_ATTRIBUTES}}}+({_ATTRIBUTE})?"
+_TOO_SHORT_TO_MATTER = 16_000
 _NEED_NO_END = frozenset(
     {"br", "hr", "img", "input", "source", "wbr", "col", "p", "li", "td", "th", "tr", "dd", "dt"}
 )
@@ -39,7 +44,8 @@ def check_markdown(body: str) -> None:
     body = body.replace("\r\n", "\n").replace("\r", "\n")
     if _DEEP_LINE.search("\n" + body):
         raise too_deep()
-    if "|" in body and "-" in body and _table_cells(body) > MAX_ELEMENTS:
+    most_cells = body.count("|") * body.count("\n")
+    if most_cells > MAX_ELEMENTS and _table_cells(body) > MAX_ELEMENTS:
         raise too_many_elements()
 
 
@@ -49,7 +55,7 @@ def _table_cells(body: str) -> int:
     for line in body.split("\n"):
         if not line.strip(" \t"):
             columns = 0
-        elif "|" in line and _TABLE_RULE.fullmatch(line):
+        elif "|" in line and re.fullmatch(_TABLE_RULE, line):
             columns = max(columns, line.strip(" \t>|").count("|") + 1)
         cells += columns
     return cells
@@ -57,17 +63,19 @@ def _table_cells(body: str) -> int:
 
 def check_html(html: str) -> None:
     tags = html.count("<")
-    if tags <= MAX_OPEN_STYLES:
-        return
     if tags - html.count("</") > MAX_ELEMENTS or tags > 2 * MAX_ELEMENTS:
         raise too_many_elements()
-    unclosed: Counter[str] = Counter()
+    if len(html) > _TOO_SHORT_TO_MATTER and any(re.findall(_SURPLUS_ATTRIBUTE, html)):
+        raise TooComplex(f"has a tag with more than {MAX_ATTRIBUTES:,} attributes")
+    if tags <= MAX_OPEN_STYLES:
+        return
+    unclosed: dict[str, int] = {}
     depth = styles = 0
     for closing, name in _TAG.findall(html.lower()):
-        if name in _NEED_NO_END or (closing and not unclosed[name]):
+        if name in _NEED_NO_END or (closing and not unclosed.get(name)):
             continue
         step = -1 if closing else 1
-        unclosed[name] += step
+        unclosed[name] = unclosed.get(name, 0) + step
         depth += step
         styles += step * (name in _REOPENED)
         if depth > MAX_DEPTH:

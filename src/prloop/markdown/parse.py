@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from prloop.markdown import limits
+from prloop.markdown import hiding, limits
 from prloop.markdown.text import visible
 from prloop.markdown.tree import BLOCKS, NESTING, Document, Node
 
@@ -17,13 +17,13 @@ _SYNONYMS = {"b": "strong", "i": "em", "s": "del", "strike": "del", "tt": "code"
 _KEPT = BLOCKS | {"a", "br", "code", "del", "em", "img", "strong", "sub", "sup"}
 _WITH_ATTRIBUTES = frozenset({"a", "img", "ol", "pre"})
 _BREAKS_LINE = frozenset({"div", "section", "dl", "dt", "dd", "center", "caption", "figure"})
-_HIDING = ("template", "noscript", "svg", "math", "video", "audio", "object", "rp", "select")
-_HIDING_TAG = re.compile(rf"<({'|'.join(_HIDING)})>", re.IGNORECASE)
-_HIDING_STYLE = r"(?i)display\s*+:\s*+none|visibility\s*+:\s*+hidden|font-size\s*+:\s*+0(?![.\d])"
+_HIDING_TAG = re.compile(rf"<({'|'.join(sorted(hiding.TAGS))})>", re.IGNORECASE)
 
 # `__init__.py` would come back as a bold "init", so double underscores sit out the parse.
-_DOUBLE_UNDERSCORE = re.compile(r"(?<![_\\])__(?!_)")
+_DOUBLE_UNDERSCORE = re.compile(r"__(?<![_\\]__)(?!_)")
 _STAND_IN, _STAND_IN_QUOTED = "\ufdd0", "%EF%B7%90"
+
+_LINE_END = Node("", (), "\n")  # between any two blocks
 
 
 @lru_cache(maxsize=2)  # one comment may be read for several formats in a row
@@ -72,10 +72,10 @@ class _Builder:
             tag = child.tag or ""
             if tag == "-text":
                 text = child.text_content or ""
-                nodes.append(Node("", (), text if text == "\n" else visible(text)))
+                nodes.append(_LINE_END if text == "\n" else Node("", (), visible(text)))
             elif tag == "-comment":
                 self.comments.append((child.comment_content or "").strip())
-            elif tag not in _HIDING:
+            elif tag not in hiding.TAGS:
                 nodes += self._element(child, _SYNONYMS.get(tag, tag), depth)
         return nodes
 
@@ -84,25 +84,18 @@ class _Builder:
         if self.elements > limits.MAX_ELEMENTS:
             raise limits.too_many_elements()
         attributes = element.attributes
-        if attributes and _is_hidden(attributes):
+        if attributes and hiding.is_hidden(attributes):
             return []
         children = self.children(element, depth + 1)
-        if tag in _BREAKS_LINE:
-            return _as_blocks(children)
         if tag not in _KEPT:
-            return children
+            return _as_blocks(children) if tag in _BREAKS_LINE else children
         if tag in NESTING:
             children = _as_blocks(children)
-        elif not BLOCKS.isdisjoint([child.tag for child in children]):
-            return children  # a style or a heading around whole blocks
+        else:
+            for child in children:
+                if child.tag in BLOCKS:
+                    return children  # a style or a heading around whole blocks
         return [Node(tag, children, "", attributes if tag in _WITH_ATTRIBUTES else None)]
-
-
-def _is_hidden(attributes: dict[str, str | None]) -> bool:
-    if "hidden" in attributes or "data-footnote-backref" in attributes:
-        return True
-    style = attributes.get("style")
-    return bool(style and re.search(_HIDING_STYLE, style))
 
 
 def _as_blocks(nodes: list[Node]) -> list[Node]:

@@ -54,7 +54,10 @@ class Node(Struct, eq=False, gc=False):
         """The label of a `<details>`; empty for anything else."""
         if self.tag != "details":
             return ""
-        return next((child.text for child in self.children if child.tag == "summary"), "")
+        for child in self.children:
+            if child.tag == "summary":
+                return child.text
+        return ""
 
     @property
     def content(self) -> list["Node"]:
@@ -69,10 +72,13 @@ class Node(Struct, eq=False, gc=False):
     @property
     def lead(self) -> "Node | None":
         """Its first child that has words."""
-        return next((child for child in self.children if child.raw_text.strip()), None)
+        for child in self.children:
+            if child.raw_text.strip():
+                return child
+        return None
 
     def find_all(self, *tags: str) -> list["Node"]:
-        return [node for node in descend(self.children) if node.tag in tags]
+        return Document(self.children).find_all(*tags)
 
     def find(self, *tags: str) -> "Node | None":
         return next((node for node in descend(self.children) if node.tag in tags), None)
@@ -95,7 +101,8 @@ class Document(Struct, frozen=True):
         return next((line for block in self.blocks if (line := block.first_line)), "")
 
     def find_all(self, *tags: str) -> list[Node]:
-        return [node for node in descend(self.blocks) if node.tag in tags]
+        nodes = blocks_in(self.blocks) if BLOCKS.issuperset(tags) else descend(self.blocks)
+        return [node for node in nodes if node.tag in tags]
 
 
 def descend(nodes: Sequence[Node]) -> Iterator[Node]:
@@ -104,7 +111,18 @@ def descend(nodes: Sequence[Node]) -> Iterator[Node]:
     while stack:
         node = stack.pop()
         yield node
-        stack.extend(reversed(node.children))
+        if node.children:
+            stack.extend(reversed(node.children))
+
+
+def blocks_in(blocks: Sequence[Node]) -> Iterator[Node]:
+    """As `descend`, but not into a paragraph's words, which are most of the nodes."""
+    stack = list(reversed(blocks))
+    while stack:
+        block = stack.pop()
+        yield block
+        if block.tag in NESTING:
+            stack.extend(reversed(block.children))
 
 
 def without(nodes: Iterable[Node], unwanted: Callable[[Node], object]) -> list[Node]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from prloop.markdown import Document, Node, parse, render, without
 from prloop.model.checks import Check
 from prloop.model.labels import Origin
-from prloop.model.pull import Comment, Review
+from prloop.model.pull import Comment, Review, Thread
 from prloop.model.reading import Activity, Intent, Place, Point, Progress, Reading
 from prloop.reviewers.progress import Sign, refusal, weigh
 from prloop.reviewers.replies import read_reply
@@ -75,6 +75,10 @@ class Reviewer:
     def read_body(self, document: Document) -> Reading:
         """A review or a discussion comment, for a bot that writes both alike."""
         return Reading(own=self.remainder(document.blocks))
+
+    def beside_threads(self, own: Point, threads: Iterable[Thread]) -> Point:
+        """A review's own text, read again beside the reviewer's threads on the same commit."""
+        return own
 
     def clean(self, blocks: Iterable[Node]) -> list[Node]:
         return without(blocks, self.is_boilerplate)

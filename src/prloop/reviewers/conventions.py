@@ -26,12 +26,11 @@ _LABELS: dict[str, _Meaning] = {
     "praise": (Intent.PRAISE, Severity.INFO, None),
     **dict.fromkeys(("thought", "note", "fyi"), (Intent.REMARK, Severity.INFO, None)),
 }
-_LABEL = re.compile(
-    r"(?::\w++: |[^\w\[(>`:\"']){0,8}+(?:(?:small|tiny|minor|super|micro)[ -](?=nit))?"
+_LABEL = (
+    r"(?i)(?::\w++: |[^\w\[(>`:\"']){0,8}+(?:(?:small|tiny|minor|super|micro)[ -](?=nit))?"
     r"(?:[\[(](?P<tag>[\w-]{2,12})[\])]"
     r"|(?P<label>[\w-]{2,12}+)\*{0,2}(?: ?\((?P<notes>[^()\n]{1,80})\))?\*{0,2}(?::| [-–—] )"
-    r"|(?P<bare>nit(?:pick)?)[,. ])",
-    re.IGNORECASE,
+    r"|(?P<bare>nit(?:pick)?)[,. ])"
 )
 _ASKS = r"(?i)\b(?:please|should|must|needs? to|(?:can|could|would) (?:you|we)|but|however)\b"
 _MOST_PARAGRAPHS = 200
@@ -60,7 +59,7 @@ def _weight(mark: tuple[_Meaning, str]) -> tuple[bool, bool, float]:
 
 
 def _read_label(paragraph: str) -> tuple[_Meaning, str] | None:
-    match = _LABEL.match(paragraph)
+    match = re.match(_LABEL, paragraph)
     label = (match["tag"] or match["label"] or match["bare"]).lower() if match else ""
     if match is None or label not in _LABELS:
         return None

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from msgspec.structs import replace
 
-from prloop.markdown import Document, Node, TooComplex, descend, render
+from prloop.markdown import Document, Node, TooComplex, blocks_in, descend, render
 from prloop.model.checks import Location
 from prloop.model.labels import Category, Severity
 from prloop.model.reading import Intent, Point, Reading
@@ -25,11 +26,19 @@ _CATEGORY_WORDS = {
     Category.STYLE: r"style|maintainab|quality|anti.?pattern|complexity|refactor|nitpick",
 }
 _SPAN = r"([^\n]{1,500}?)(?:(?::|#| ?[\[(]|, lines? )[LR]?(\d{1,9})(?:[-–:][LR]?(\d{1,9}))?[\])]?)?"
-_PERMALINK = r"/blob/[^/\s]++/([^\s#?]++)(?:\?[^\s#]*+)?#L(\d{1,9})(?:-L(\d{1,9}))?"
+_PERMALINK = (
+    r"/blob/[^/\s]{1,255}+/([^\s#?]{1,500}+)(?:\?[^\s#]{0,99}+)?#L(\d{1,9})(?:-L(\d{1,9}))?"
+)
 _LONGEST_TITLE = 160
-MAX_FINDINGS = 500
+_LONGEST_LINKED = 2000  # characters of one run of text that are searched for a link
+MAX_FINDINGS = 200
 
 Span = tuple[Location, int | None]  # where it starts, and its last line
+T = TypeVar("T")
+
+
+class TooMany(TooComplex):
+    """The body was parsed, but is past a limit on what it holds."""
 
 
 def request(blocks: Iterable[Node], title: str | None = None) -> Point:
@@ -57,9 +66,15 @@ def counted(found: list[Point], declared: int | None, blocks: Iterable[Node]) ->
     return [*found, unread(blocks, shortfall(len(found), declared))]
 
 
-def check_number(findings: int) -> None:
-    if findings > MAX_FINDINGS:
-        raise TooComplex(f"has more than {MAX_FINDINGS} findings")
+def check_number(findings: int, limit: int = MAX_FINDINGS) -> None:
+    if findings > limit:
+        raise TooMany(f"has more than {limit} findings")
+
+
+def few(entries: Sequence[T]) -> Sequence[T]:
+    """What is about to be read as findings, refused before the work if there are too many."""
+    check_number(len(entries))
+    return entries
 
 
 def shortfall(found: int, declared: int | None) -> str:
@@ -112,7 +127,7 @@ def line_span(text: str) -> Span | None:
 
 
 def permalink_in(text: str) -> Span | None:
-    return _span(re.search(_PERMALINK, text))
+    return _span(re.search(_PERMALINK, text[:_LONGEST_LINKED])) if "#L" in text else None
 
 
 def _span(match: re.Match[str] | None) -> Span | None:
@@ -130,9 +145,9 @@ def linked_span(blocks: Sequence[Node]) -> Span | None:
     return None
 
 
-def items_of(blocks: Iterable[Node]) -> list[Node]:
+def items_of(blocks: Iterable[Node]) -> Sequence[Node]:
     """The items of the lists among the blocks."""
-    return [item for block in blocks if block.tag in ("ul", "ol") for item in block.children]
+    return few([item for block in blocks if block.tag in ("ul", "ol") for item in block.children])
 
 
 def badge(blocks: Sequence[Node]) -> str | None:
@@ -150,7 +165,7 @@ def without_label(blocks: Sequence[Node], pattern: str) -> tuple[str | None, lis
 
 
 def pictures(blocks: Sequence[Node]) -> list[Node]:
-    return [node for node in descend(blocks) if node.tag == "img"]
+    return Document(blocks).find_all("img")
 
 
 def bold_lead(block: Node) -> str:
@@ -183,7 +198,7 @@ def words_of(node: Node) -> str:
 
 def first_sentence(blocks: Sequence[Node]) -> str:
     """A title for a finding that has none."""
-    paragraphs = (node for node in descend(blocks) if node.tag == "p" or node.is_heading)
+    paragraphs = (node for node in blocks_in(blocks) if node.tag == "p" or node.is_heading)
     words = next(filter(None, map(words_of, paragraphs)), "") or Document(blocks).text
     sentence = re.split(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?。]) ", words, maxsplit=1)[0]
     if len(sentence) > _LONGEST_TITLE:

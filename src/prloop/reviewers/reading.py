@@ -1,13 +1,15 @@
 """The one way to read a comment. Whatever goes wrong here, its text stays on the worklist."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 from msgspec.structs import replace
 
 from prloop.markdown import TooComplex, parse, render, unparsed_text
+from prloop.model.pull import Review, Thread
 from prloop.model.reading import Intent, Place, Point, Reading
 from prloop.reviewers import required_changes
-from prloop.reviewers.parts import shortfall
+from prloop.reviewers.parts import TooMany, check_number, shortfall
 from prloop.reviewers.registry import reviewer_for
 
 # The same for every cause, because a finding's id is made from its title.
@@ -18,10 +20,22 @@ UNPARSED_TITLE = "Feedback that could not be split into findings: read it whole"
 def read(login: str, body: str, place: Place) -> Reading:
     try:
         return _read(login, body, place)
+    except TooMany as limit:
+        return _unreadable(_whole(body), str(limit), place)
     except TooComplex as limit:
         return _unreadable(unparsed_text(body), str(limit), place)
     except Exception as error:  # a fault in one parser must cost neither the text nor the run
         return _unreadable(_whole(body), f"broke its parser ({type(error).__name__})", place)
+
+
+def beside_threads(reading: Reading, review: Review, threads: Iterable[Thread]) -> Reading:
+    """A review's reading, once it is known whether its summary only retells its threads."""
+    its_own = (
+        thread
+        for thread in threads
+        if thread.commit == review.commit and thread.comments[0].author == review.author
+    )
+    return replace(reading, own=reviewer_for(review.author).beside_threads(reading.own, its_own))
 
 
 def _read(login: str, body: str, place: Place) -> Reading:
@@ -30,6 +44,7 @@ def _read(login: str, body: str, place: Place) -> Reading:
     if from_qa:  # a bot may hold findings of its own beside them
         findings = (*reading.findings, *from_qa.findings)
         reading = replace(from_qa, findings=findings, declared=reading.declared)
+    check_number(len(reading.findings))
     found = [point for point in reading.findings if not point.unparsed]
     unread = [point for point in reading.findings if point.unparsed]
     if unread:

@@ -3,16 +3,25 @@
 import re
 from collections.abc import Sequence
 
-from prloop.markdown import Document, Node, TooComplex, descend, parse, render, split, without
+from prloop.markdown import Document, Node, blocks_in, parse, render, split, without
 from prloop.model.labels import Category
 from prloop.model.reading import Intent, Point, Reading
-from prloop.reviewers.parts import SEVERITIES, after, bold_lead, group, words_of
+from prloop.reviewers.parts import (
+    SEVERITIES,
+    TooMany,
+    after,
+    bold_lead,
+    check_number,
+    few,
+    group,
+    words_of,
+)
 
-MAX_CRITERIA = 200  # each repeats the description, so their number multiplies the text
+MAX_REPEATED = 500_000  # characters; each criterion repeats the description
 
 _TYPES = ("Bug", "Missing Feature", "Regression", "Performance")
 _LEVELS = ("Critical", "High", "Medium", "Low")
-_MENTION = re.compile(r"(?i)required\s++changes|testing\s++progress")
+_MENTIONS = (r"required\s++changes", r"testing\s++progress")
 # An emoji may arrive as a shortcode, or garbled into letters outside ASCII.
 _EMOJI = r"(?::\w++:|[^a-zA-Z])*+"
 _REQUIRED = rf"(?i:{_EMOJI}required changes)(?:[^a-zA-Z]*+$| ?[:(—–-])"
@@ -22,7 +31,8 @@ _BOX = r"\s*+\[([ xX])\]\s++"
 
 def read(body: str) -> Reading | None:
     """None for a body in neither format."""
-    if not _MENTION.search(body):
+    lower = body.lower()  # every comment comes by, and a search that ignores case is slow
+    if not any(re.search(mention, lower) for mention in _MENTIONS):
         return None
     document = parse(body)
     before, changes = split(document.blocks, _opens_change)
@@ -31,11 +41,8 @@ def read(body: str) -> Reading | None:
             return None
         text = render(document.blocks, images=True)
         return Reading(own=Point(text=text, intent=Intent.NOTICE, signal="a progress update"))
-    if sum(map(_is_criterion, descend(document.blocks))) > MAX_CRITERIA:
-        raise TooComplex(f"has more than {MAX_CRITERIA} criteria")
-    if len(changes) > MAX_CRITERIA:
-        raise TooComplex(f"has more than {MAX_CRITERIA} Required Changes headings")
-    faults = [_faults(change) for change in changes]
+    check_number(sum(map(_is_criterion, blocks_in(document.blocks))))
+    faults = [_faults(change) for change in few(changes)]
     findings = [
         point
         for change, wrong in zip(changes, faults, strict=True)
@@ -92,7 +99,7 @@ def _faults(change: Sequence[Node]) -> list[str]:
         f"Issue Type is not one of {', '.join(_TYPES)}": _field(change, "Issue Type", _TYPES),
         f"Severity is not one of {', '.join(_LEVELS)}": _field(change, "Severity", _LEVELS),
         "there is no Description": _has_description(change),
-        'there is no criterion, such as "- [ ] ..."': any(map(_is_criterion, descend(change))),
+        'there is no criterion, such as "- [ ] ..."': any(map(_is_criterion, blocks_in(change))),
     }
     return [fault for fault, holds in checks.items() if not holds]
 
@@ -104,8 +111,11 @@ def _criteria(change: Sequence[Node]) -> list[Point]:
     if shared[0].is_heading or shared[0].text == shared[0].first_line:
         shared = shared[1:]
     context = render(without(shared, _is_criterion), images=True)
+    items = list(filter(_is_criterion, blocks_in(change)))
+    if len(items) * len(context) > MAX_REPEATED:
+        raise TooMany(f"would repeat more than {MAX_REPEATED:,} characters in its criteria")
     points = []
-    for item in filter(_is_criterion, descend(change)):
+    for item in items:
         box = re.match(_BOX, item.children[0].raw_text)
         assert box is not None
         criterion = after(item.children[0], box.end())

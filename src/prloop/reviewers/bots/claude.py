@@ -53,7 +53,7 @@ class Claude(Reviewer):
         # A permalink under an item is seldom indented, so it ends the list, and a new one begins.
         flat = [part for block in blocks for part in _items(block)]
         rest, runs = split(flat, lambda node: node.tag == "li")
-        bodies = [[*item.children, *following] for item, *following in runs]
+        bodies = [[*item.children, *following] for item, *following in parts.few(runs)]
         found = [parts.finding(body, parts.linked_span(body)) for body in bodies]
         return parts.carrying(self.remainder(rest), found, int(count))
 

@@ -40,7 +40,7 @@ class Codacy(Reviewer):
             found += parts.counted(list(_outside(fold)), int(count) if count else None, [fold])
         loose = [block for block in blocks if block.tag != "details"]
         overview, *sections = split(loose, lambda node: node.is_heading)[1] or [loose]
-        for section in sections:
+        for section in parts.few(sections):
             found += _section(section)
         return parts.carrying(parts.notice(overview), found, declared)
 

@@ -43,7 +43,7 @@ class Codex(Reviewer):
         rest, runs = split(document.blocks, lambda node: parts.badge([node]) or _is_link(node))
         found: list[Point] = []
         span = None
-        for run in runs:
+        for run in parts.few(runs):
             if _is_link(run[0]):
                 span = parts.linked_span(run[:1])
                 run = parts.without_label(run, r"\s*+(.*+)\n")[1]

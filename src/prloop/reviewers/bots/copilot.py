@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from prloop.markdown import Document, Node, descend, render, split, without
+from prloop.markdown import Document, Node, render, split, without
 from prloop.model.pull import Review
 from prloop.model.reading import Activity, Intent, Point, Reading
 from prloop.reviewers import parts
@@ -40,7 +40,7 @@ class Copilot(Reviewer):
 
     def repair(self, body: str) -> str:
         """With no blank line above it, a finding's place would join the bullet before it."""
-        return re.sub(r"(?m)^(?=\*\*[^*\n]{1,500}:\d++\*\*[ \r]*+$)", "\n", body)
+        return re.sub(r"(?m)\n(?=\*\*[^*\n]{1,500}:\d++\*\*[ \r]*+$)", "\n\n", body)
 
     def read_thread(self, document: Document) -> Point:
         point = replace(labelled(super().read_thread(document)), intent=Intent.REQUEST)
@@ -51,7 +51,7 @@ class Copilot(Reviewer):
         rest, sections = _take_sections(blocks)
         found: list[Point] = []
         declared = None
-        for label, content in sections:
+        for label, content in parts.few(sections):
             count = parts.count_in(label)
             declared = (declared or 0) + (count or 0)
             entries = [replace(point, low_confidence=True) for point in _entries(content)]
@@ -121,14 +121,14 @@ def _opens_entry(block: Node) -> bool:
 
 def _entries(blocks: Sequence[Node]) -> Iterator[Point]:
     loose = without(blocks, lambda node: node.tag == "details" or _is_subtitle(node))
-    for entry in split(loose, _opens_entry)[1]:
+    for entry in parts.few(split(loose, _opens_entry)[1]):
         place, body = parts.without_label(entry, r"\s*+(.*+)\n")
         body = [part for block in body for part in _unlisted(block) if part.text]
         point = labelled(
             parts.finding(body, parts.span_of(place or ""), parts.first_sentence(body))
         )
         yield replace(point, intent=Intent.REQUEST)
-    for fold in (node for node in descend(blocks) if node.tag == "details"):
+    for fold in parts.few(Document(blocks).find_all("details")):
         body = [block for block in fold.content if block.text]
         span = parts.line_span(body[0].text) if body else None
         if re.match(_SECTION, fold.summary):

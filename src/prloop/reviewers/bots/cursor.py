@@ -23,7 +23,7 @@ class Cursor(Reviewer):
     ask = Ask(comment="bugbot run")
     automatic = True
 
-    folds = r"^Additional Locations"
+    folds = r"^Additional Locations|^\W*+Verification Test$"
     footers = (
         r"\W*+(?:Fix in (?:Cursor|Web)|Reviewed by Cursor Bugbot|Triggered by (?:project|team) rule"
         r"|Bugbot Autofix is|Bug[Bb]ot free trial|Was this report helpful|Comment @cursor review"
@@ -54,7 +54,7 @@ class Cursor(Reviewer):
         """Bugs that it could not put on a line stand in the body, under a heading or in a fold."""
         flat = [part for block in document.blocks for part in _unfolded(block)]
         rest, bugs = split(flat, lambda node: node.is_heading and node.text.startswith("Bug: "))
-        found = [self._placed(bug) for bug in bugs]
+        found = [self._placed(bug) for bug in parts.few(bugs)]
         own = self.remainder(rest)
         if own.intent is Intent.NOTICE and Document(self.clean(rest)).find_all("pre", "details"):
             own = replace(own, intent=Intent.REQUEST)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from prloop.markdown import Document
+from prloop.markdown import Document, split
 from prloop.model.labels import Origin
 from prloop.model.pull import Comment
 from prloop.model.reading import Point, Reading
@@ -13,6 +13,7 @@ from prloop.reviewers.base import Ask, Reviewer
 from prloop.reviewers.progress import Sign
 
 _REPORT = r"(?:We reviewed|Here's the code health analysis summary for) (?:changes|commits)"
+_MUTING = "NOTE: If you want to stop this issue from getting raised"
 _COMMIT = r"[0-9a-f]{7}\.\.\.?([0-9a-f]{7,40})"
 
 
@@ -24,7 +25,7 @@ class DeepSource(Reviewer):
     automatic = True
 
     def read_thread(self, document: Document) -> Point:
-        blocks = self.clean(document.blocks)
+        blocks = split(self.clean(document.blocks), lambda node: node.text.startswith(_MUTING))[0]
         sources = " ".join(picture.get("src") for picture in parts.pictures(blocks[:3]))
         point = replace(
             parts.request(blocks, parts.heading_of(blocks)),

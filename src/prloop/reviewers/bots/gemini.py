@@ -1,13 +1,15 @@
 """Gemini Code Assist: a picture's alt text gives a thread's priority."""
 
 import re
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from prloop.markdown import Document, Node, render, split
 from prloop.model.labels import Category
+from prloop.model.pull import Thread
 from prloop.model.reading import Intent, Point, Reading
-from prloop.reviewers import parts
+from prloop.reviewers import parts, summaries
 from prloop.reviewers.base import Ask, Reviewer
 
 _UNPOSTED = r"(?i)trouble creating individual review comments"
@@ -35,7 +37,7 @@ class Gemini(Reviewer):
         for fold in (block for block in blocks if re.search(_UNPOSTED, block.summary)):
             entries = [
                 _badged(parts.finding(body, parts.line_span(place.text)), body)
-                for place, *body in split(fold.content, _names_lines)[1]
+                for place, *body in parts.few(split(fold.content, _names_lines)[1])
             ]
             found += parts.counted(entries, None, fold.content)
         rest = [block for block in blocks if not re.search(_UNPOSTED, block.summary)]
@@ -47,6 +49,13 @@ class Gemini(Reviewer):
             return self.remainder(blocks)
         is_prose = all(block.is_heading or block.tag in ("p", "hr") for block in blocks)
         return Point(text=render(blocks), intent=Intent.NOTICE if is_prose else Intent.REQUEST)
+
+    def beside_threads(self, own: Point, threads: Iterable[Thread]) -> Point:
+        if not re.match(r"#++ Code Review\n", own.text):
+            return own
+        if summaries.adds_to(own.text, list(threads)):
+            return replace(own, intent=Intent.REQUEST, signal="a point that no thread makes")
+        return replace(own, intent=Intent.NOTICE, signal="a summary of its threads")
 
     def read_discussion(self, document: Document) -> Reading:
         if document.opening.startswith("Summary of Changes"):

@@ -6,7 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from prloop.markdown import Document, Node, descend, split, without
+from prloop.markdown import Document, Node, blocks_in, split, without
 from prloop.model.labels import Category, Severity
 from prloop.model.pull import Comment
 from prloop.model.reading import Point, Reading
@@ -32,7 +32,7 @@ class Greptile(Reviewer):
         r"|(?:Reviews \(\d++\): )?Last reviewed commit|Context [Uu]sed|Rule Used"
     )
     notes = r"\d++ files?(?:\(s\))? reviewed, \w++ comments?(?:\(s\))?$"
-    review_done = r"\d++ files?(?:\(s\))? reviewed|Greptile (?:Summary|Overview)"
+    review_done = r"\d files?(?:\(s\))? reviewed|Greptile (?:Summary|Overview)"
     check_name = r"(?i)^greptile"
     check_done = r"(?i)has reviewed|files? reviewed|review (?:is )?complete"
 
@@ -43,16 +43,17 @@ class Greptile(Reviewer):
     def read_body(self, document: Document) -> Reading:
         found: list[Point] = []
         declared = None
-        for section in filter(_is_section, descend(document.blocks)):
+        for section in filter(_is_section, blocks_in(document.blocks)):
             content, count = self.clean(section.content), parts.count_in(section.summary)
             declared = (declared or 0) + (count or 0)
             found += parts.counted(list(_entries(content)), count, content)
         rest = self.clean(without(document.blocks, _is_section))
-        headings = " ".join(node.text for node in descend(rest) if node.is_heading)
+        headings = " ".join(node.text for node in blocks_in(rest) if node.is_heading)
         if not re.search(_SUMMARY, headings):
             return parts.carrying(self.remainder(rest), found, declared)
         rest = without(rest, lambda node: node.tag == "table" or node.get("lang") == "mermaid")
-        return parts.carrying(parts.notice(rest), [*found, *_concerns(rest)], declared)
+        summary, concerns = _take_concerns(rest)
+        return parts.carrying(parts.notice(summary), [*found, *concerns], declared)
 
     def comment_signs(self, comment: Comment) -> Iterator[Sign]:
         footer = parts.group(r"Last reviewed commit:([^\n]{0,600})", comment.body) or ""
@@ -76,7 +77,7 @@ def _names_file(block: Node) -> bool:
 def _entries(blocks: Sequence[Node]) -> Iterator[Point]:
     """A bold path above each finding, or a numbered list that starts each with its path."""
     before, runs = split(blocks, _names_file)
-    for entry in [*(list(item.children) for item in parts.items_of(before)), *runs]:
+    for entry in parts.few([*(list(item.children) for item in parts.items_of(before)), *runs]):
         place, body = parts.without_label(entry, r"\s*+(.*+)\n")
         body = [block for block in body if block.text]
         if place and body:
@@ -92,15 +93,18 @@ def _labelled(point: Point, blocks: Sequence[Node]) -> Point:
     return parts.rated(point, parts.badge(blocks))
 
 
-def _concerns(blocks: Sequence[Node]) -> Iterator[Point]:
+def _take_concerns(blocks: Sequence[Node]) -> tuple[list[Node], list[Point]]:
     """A summary's own list of issues mostly retells the threads, so is folded unless critical."""
-    runs = split(blocks, lambda node: node.is_heading and re.match(_CONCERNS, node.text))[1]
-    for heading, *following in runs:
+    rest, runs = split(blocks, lambda node: node.is_heading and re.match(_CONCERNS, node.text))
+    found = []
+    for heading, *following in parts.few(runs):
         body = split(following, partial(_ends_section, heading))[0]
+        rest += following[len(body) :]
         if Document(body).text:
             point = parts.finding(body, title=heading.text)
             is_folded = not re.search(r"(?i)critical|blocking", heading.text)
-            yield replace(point, nitpick=is_folded, low_confidence=True)
+            found.append(replace(point, nitpick=is_folded, low_confidence=True))
+    return rest, found
 
 
 def _ends_section(heading: Node, node: Node) -> bool:

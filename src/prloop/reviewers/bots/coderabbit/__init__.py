@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from prloop.markdown import Document, Node, descend, render, split
+from prloop.markdown import Document, Node, render, split
 from prloop.model.labels import Origin, Severity
 from prloop.model.pull import Comment, Review
 from prloop.model.reading import Activity, Intent, Point, Reading
@@ -96,7 +96,7 @@ def _digest(blocks: Sequence[Node]) -> list[Node]:
 
 def _failed_checks(blocks: Sequence[Node]) -> list[Point]:
     """Pre-merge checks. A warning is advice; an error makes CodeRabbit block the merge."""
-    rows = [node.children for node in descend(blocks) if node.tag == "tr" and node.children[2:]]
+    rows = [row.children for row in Document(blocks).find_all("tr") if row.children[2:]]
     return [
         Point(
             text=render(explanation),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from prloop.markdown import Node, descend, split, without
+from prloop.markdown import Node, blocks_in, split, without
 from prloop.model.labels import Severity
 from prloop.model.reading import Point
 from prloop.reviewers import parts
@@ -14,7 +14,8 @@ _ADDRESSED = r"✅ (?:Addressed in commits? [0-9a-f]{7}|Confirmed as addressed|R
 _KINDS = r"Potential issue|Refactor suggestion|Verification agent|Nitpick|Codebase verification"
 _FOLDS = (
     r"(?i)[\Wℹ]*+(?:(?:recent )?review (?:details|info)|tools$|commits$|share$|tips$|learnings"
-    r"|analysis chain|supported by static analysis|additional context used|run configuration"
+    r"|analysis chain|verification (?:inconclusive|successful)|supported by static analysis"
+    r"|additional context used|run configuration"
     r"|files (?:selected|ignored|skipped|with no review|not )|context from checks|autofix"
     r"|finishing touches|actions? performed|prompts? (?:for|to fix)|fix all issues|fix coderabbit)"
 )
@@ -30,7 +31,7 @@ def is_boilerplate(node: Node) -> bool:
     if node.tag == "details":
         return bool(re.match(_FOLDS, node.summary))
     if node.tag == "blockquote":
-        return node.raw_text.startswith("[!TIP]")
+        return node.raw_text.startswith(("[!TIP]", "Note: CodeRabbit is an incremental"))
     return node.tag == "p" and bool(re.match(_FOOTERS, node.text))
 
 
@@ -62,6 +63,8 @@ def with_whole_diffs(body: str) -> str:
     lines = body.split("\n")
     opened, fence = None, ""
     for number, line in enumerate(lines):
+        if "```" not in line and opened is None:
+            continue
         line = line.rstrip()
         if line.lstrip("> ") == "```diff" and (opened is None or line == f"{fence}diff"):
             opened, fence = number, line.removesuffix("diff")
@@ -95,7 +98,7 @@ def _title(blocks: Sequence[Node]) -> str | None:
 def _buried_finding(blocks: Sequence[Node]) -> list[Node]:
     """Older comments state the finding only inside the analysis chain, before its scripts."""
     for block in blocks:
-        if "Analysis chain" in block.summary and _title(block.content):
+        if re.search("Analysis chain|Verification ", block.summary) and _title(block.content):
             return split(block.content, lambda node: re.match("🏁|🌐", node.text))[0]
     return []
 
@@ -103,7 +106,7 @@ def _buried_finding(blocks: Sequence[Node]) -> list[Node]:
 def _without_repeated_change(blocks: list[Node]) -> list[Node]:
     """The committable suggestion repeats the diff above it. Alone, it is the change."""
     rest = without(blocks, _is_committable)
-    if any(node.get("lang") == "diff" for node in descend(rest)):
+    if any(node.get("lang") == "diff" for node in blocks_in(rest)):
         return rest
     return [part for block in blocks for part in _unfolded(block)]
 

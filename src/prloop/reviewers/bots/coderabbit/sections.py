@@ -9,12 +9,14 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from prloop.markdown import Node, descend, split, without
+from prloop.markdown import Node, blocks_in, split, without
 from prloop.model.checks import Location
 from prloop.model.labels import Severity
 from prloop.model.reading import Point
 from prloop.reviewers import parts
 from prloop.reviewers.bots.coderabbit import findings
+
+MAX_ENTRIES = 500  # with its approvals, which far outnumber its findings
 
 _SECTION = (
     r"(?i)^\W*+((?:[a-z][a-z ,-]{0,60}? )?comments(?: failed to post| not posted)?"
@@ -30,11 +32,11 @@ _ASKS = (
 
 def take(blocks: Sequence[Node]) -> tuple[list[Point], int | None, list[Node]]:
     """The findings, how many the sections declare, and the rest of the body."""
-    parts.check_number(sum(map(_opens_entry, descend(blocks))))
+    parts.check_number(sum(map(_opens_entry, blocks_in(blocks))), MAX_ENTRIES)
     blocks = _folded(blocks)
     found: list[Point] = []
     declared = None
-    for section in filter(_is_section, descend(blocks)):
+    for section in filter(_is_section, blocks_in(blocks)):
         name = parts.group(_SECTION, section.summary) or ""
         entries = [_ranked(point, name.split()[0]) for point in _entries(section.content, None)]
         if name.lower().startswith("additional"):

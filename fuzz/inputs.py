@@ -1,0 +1,89 @@
+"""What must hold for any log, marker, reference, answers file or config."""
+
+import base64
+import io
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from fuzz.comments import assert_inert, assert_safe_to_post
+from fuzz.snapshots import AUTHOR, WRITER, Said, evaluated, snapshot_of
+from prloop import api, markers
+from prloop.ci.logs import diagnose
+from prloop.loop.answers_file import BrokenAnswers, read_fixes, read_verdict
+from prloop.model.errors import BadInput
+from prloop.model.marks import Answer
+from prloop.model.reading import Place
+from prloop.read.reference import parse_pull, parse_repo
+from prloop.reports import posts
+from prloop.reviewers import read
+from prloop.settings import parse_policy
+
+
+@contextmanager
+def _saved(data: bytes) -> Iterator[Path]:
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(data)
+        file.flush()
+        yield Path(file.name)
+
+
+def log(data: bytes) -> None:
+    budget = (1, 50, 300, 2000)[len(data) % 4]
+    found = diagnose(io.StringIO(data.decode(errors="replace")), budget)
+    assert len(found.excerpt) <= budget
+    paths = [location.path for location in found.locations]
+    assert_inert("\n".join([found.excerpt, found.cause, found.step or "", *found.tests, *paths]))
+
+
+def marker(data: bytes) -> None:
+    """The data is tried both as a comment and as a payload, which no mutation could compress."""
+    packed = base64.b64encode(zlib.compress(data)).decode()
+    for body in (data.decode(errors="replace"), f"<!-- prloop:v1 {packed} -->\nText."):
+        with suppress(markers.BrokenMarker, markers.LaterMarker):
+            if mark := markers.read(body):
+                again = markers.attach(mark, body)
+                assert (markers.read(again), markers.visible(again)) == (mark, body)
+        evaluated(Said(AUTHOR, body, Place.DISCUSSION))
+
+
+def reference(data: bytes) -> None:
+    typed = data.decode(errors="surrogateescape")  # as Python reads an argument
+    with suppress(BadInput):
+        found = parse_pull(typed)
+        assert (found.number is None) != (found.branch is None)
+        assert not (found.branch or "").startswith("-"), "git would take it for an option"
+        if found.repo:
+            assert parse_pull(f"{found.repo.name}#{found.number}").number == found.number
+    with suppress(BadInput):
+        repo = parse_repo(typed)
+        owner, name = repo.name.split("/")
+        assert {owner, name}.isdisjoint({"", ".", ".."}), "it would leave its place in a URL"
+        assert not set(f"{repo.host}{repo.name}") & set("@?#%\\ \n")
+
+
+def answers(data: bytes) -> None:
+    with _saved(data) as path:
+        with suppress(BrokenAnswers):
+            for said in read_fixes(path, Path("/clone")).values():
+                note = said.note or ""
+                answer = Answer(id="", fingerprint="", outcome="fixed", note=note, by_agent=True)
+                assert_safe_to_post(posts.answer_text(answer, said.files or ()))
+        with suppress(BrokenAnswers):
+            report = read_verdict(path)
+            assert report.approved != bool(report.changes)
+            post = posts.qa_text(report, "tess", "abc1234")
+            assert_safe_to_post(post)
+            reading = read(AUTHOR, post, Place.DISCUSSION)
+            assert report.approved or reading.findings or reading.own.intent == "request"
+
+
+def config(data: bytes) -> None:
+    with suppress(BadInput):
+        parse_policy(data.decode(errors="replace"))
+    with _saved(data) as path, suppress(BadInput):
+        # Settings that were accepted must also be usable.
+        snapshot = snapshot_of([Said(WRITER, "Please rename this.", Place.THREAD)])
+        assert api.evaluate(snapshot, api.load_config(path)).worklist.items
