@@ -85,6 +85,7 @@ BODIES = {name: _filled(unit) for name, unit in REPEATED.items()} | {
     "quotes under the limit": _spread("> " * _DEPTH + "{}\n\n", _MANY // (_DEPTH + 1)),
     "lines deep in quotes": _filled("a\n", "> " * _DEPTH),
     "lines deep in lists": _filled("a\n", "- " * (_DEPTH // 2)),
+    "lines deep in numbered lists": _filled("a\n", "999999999. " * (_DEPTH // 2)),
     "words deep in styles": _filled("a ", "<sub>" * _DEPTH),
     "folds under the limit": _spread("{}\n\n", _MANY - 2 * _DEPTH, _FOLD.format("a") * _DEPTH),
     "sections in sections": _spread(

@@ -86,6 +86,12 @@ def test_a_body_past_a_limit_is_refused_with_the_limit(body, limit):
         parse(body)
 
 
+@pytest.mark.parametrize("nesting", ["> " * 90, "- " * 45, "999999999. " * 45])
+def test_deep_nesting_does_not_multiply_the_text(nesting):
+    text = shown(nesting + "a\n" * 1000)
+    assert text.count("a") == 1000 and len(text) < 25_000
+
+
 def test_text_past_a_limit_still_loses_what_is_hidden():
     body = "Keep<!-- SECRET --> ![SECRET](u)\x1b <b id=SECRET>all</b>\n\n[a]: # (SECRET)\n\nthis"
     assert unparsed_text(body).split() == ["Keep", "all", "this"]

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from prloop.markdown.text import visible
 from prloop.markdown.tree import BLOCKS, Node
 
+_DEEPEST_INDENT = 5  # or lines times levels would make megabytes of one comment
 _MARKS = {"strong": "**", "em": "*", "del": "~~"}
 _LANGUAGE = re.compile(r"[\w+#.-]{0,20}")
 _BACKTICKS = re.compile(r"`+")
@@ -14,12 +15,13 @@ _WEB_ADDRESS = re.compile(r"https?://[^\s<>]++")
 
 def render(nodes: Iterable[Node], *, images: bool = False) -> str:
     """`images` keeps a link to each picture, for text whose pictures are not badges."""
-    return (_WITH_IMAGES if images else _WITHOUT_IMAGES).blocks(nodes)
+    return _Renderer(images).blocks(nodes)
 
 
 class _Renderer:
-    def __init__(self, images: bool) -> None:
+    def __init__(self, images: bool, depth: int = 0) -> None:
         self.images = images
+        self.depth = depth  # in quotes and lists
 
     def blocks(self, nodes: Iterable[Node], gap: str = "\n\n") -> str:
         return gap.join([text for node in nodes if (text := self._block(node))])
@@ -29,8 +31,7 @@ class _Renderer:
             case "pre":
                 return _fence(node)
             case "blockquote":
-                text = self.blocks(node.children)
-                return text and "> " + text.replace("\n", "\n> ").replace("\n> \n", "\n>\n")
+                return self._indented(node.children, "> ", "> ", "\n\n")
             case "ul" | "ol":
                 return self._list(node)
             case "table":
@@ -48,9 +49,15 @@ class _Renderer:
         items = []
         for number, item in enumerate(node.children, first):
             marker = f"{number}. " if node.tag == "ol" else "- "
-            if text := self.blocks(item.children if item.tag == "li" else (item,), "\n"):
-                items.append(marker + text.replace("\n", "\n" + " " * len(marker)))
-        return "\n".join(items)
+            content = item.children if item.tag == "li" else (item,)
+            items.append(self._indented(content, marker, " " * min(len(marker), 4), "\n"))
+        return "\n".join(filter(None, items))
+
+    def _indented(self, nodes: Iterable[Node], marker: str, indent: str, gap: str) -> str:
+        text = _Renderer(self.images, self.depth + 1).blocks(nodes, gap)
+        if self.depth < _DEEPEST_INDENT and "\n" in text:
+            text = text.replace("\n", f"\n{indent}").replace("\n> \n", "\n>\n")
+        return text and marker + text
 
     def _table(self, node: Node) -> str:
         rows = [[self._block(cell) for cell in row.children] for row in node.children]
@@ -83,9 +90,6 @@ class _Renderer:
         text = self._inline(node.children)
         mark, words = _MARKS.get(node.tag), text.strip()
         return text.replace(words, f"{mark}{words}{mark}", 1) if mark and words else text
-
-
-_WITH_IMAGES, _WITHOUT_IMAGES = _Renderer(True), _Renderer(False)
 
 
 def _link(label: str, address: str, words: str = "") -> str:
