@@ -23,7 +23,6 @@ class Postgres:
         self._folder = Path(tempfile.mkdtemp(prefix="prloop-pg-"))
         self._programs = programs
         self._as = {"cwd": self._folder, "env": {"LC_ALL": "C", "PATH": os.defpath}}
-        self._share = programs.parent / "share"
         if os.geteuid() == 0:  # which PostgreSQL refuses
             self._drop_privileges()
         with socket.create_server(("127.0.0.1", 0)) as free:

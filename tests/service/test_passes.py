@@ -1,5 +1,7 @@
 import threading
 
+import pytest
+
 from tests.loop.helpers import GUARD, kinds, required_changes, rounds, status
 from tests.loop.scripted import approve, fix_all
 from tests.service.harness import until
@@ -41,6 +43,7 @@ def test_a_burst_in_mid_round_is_one_more_pass_and_echoes_end(cast, serve, githu
     assert left == github.quota("graphql").remaining
 
 
+@pytest.mark.tools
 def test_the_cap_holds_and_waiting_for_ci_takes_no_slot(cast, serve, github):
     go = threading.Event()
     fixer = cast(held_until(go), serve={"max_agents": 2})

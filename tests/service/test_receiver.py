@@ -3,6 +3,8 @@ import json
 import signal
 from urllib.parse import urlencode
 
+import pytest
+
 from prloop.service.events import EVENTS
 from prloop.service.receiver import MAX_WEBHOOK_BYTES
 from tests.loop.helpers import GUARD
@@ -78,6 +80,7 @@ def test_githubs_examples_are_taken_or_ignored_and_none_of_their_text_is_kept(ca
     assert examples()["pull_request_review_comment"][0]["comment"]["body"].encode() not in kept
 
 
+@pytest.mark.tools
 def test_a_delivery_is_durable_when_it_is_answered_and_counts_once(cast, serve, github, pr, ci):
     fixer = cast()
     service = serve()

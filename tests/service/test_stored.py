@@ -42,6 +42,7 @@ def test_work_in_flight_survives_an_upgrade(cast, serve, github, prloop, version
     assert service.sql("SELECT DISTINCT serialization FROM {workflows}") == [("portable_json",)]
 
 
+@pytest.mark.tools
 def test_a_new_database_has_the_tables_of_its_sample(cast, serve, github, prloop):
     """With WRITE_SAMPLE=1 it writes the sample of a new format."""
     fixer = cast(hang, serve={"max_agents": 1})

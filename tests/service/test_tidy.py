@@ -1,11 +1,14 @@
 import os
 import subprocess
 
+import pytest
+
 from tests.loop.helpers import GUARD, rounds
 from tests.loop.scripted import fix_all
 from tests.service.harness import until
 
 
+@pytest.mark.tools
 def test_what_is_old_goes_but_not_the_only_copy_of_a_change(cast, serve, github, prloop):
     def with_a_secret(job):
         fix_all(job)
