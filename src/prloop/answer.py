@@ -1,5 +1,6 @@
 """The one way to reply, resolve and allow. Every write here is safe to repeat."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,13 +16,14 @@ from prloop.model.errors import BadInput, Refused
 from prloop.model.labels import Kind, State
 from prloop.model.marks import Allowance, Answer, Answers, LocalMark, Mark
 from prloop.model.pull import Thread, is_bot, same_account
+from prloop.model.reading import Intent
 from prloop.model.worklist import Evaluation, Item
 from prloop.phrases import listed
 from prloop.read import local
 from prloop.read.home import make_private, pull_dir
 from prloop.read.remote import RemotePull
 from prloop.reports import posts
-from prloop.triage import ledger
+from prloop.triage import ledger, prose
 from prloop.triage.ids import text_digest
 from prloop.triage.trust import all_comments
 from prloop.triage.worklist import build
@@ -145,7 +147,8 @@ class Answerer:
     def _needs_reply(self, response: Response) -> bool:
         item, answer = response.item, response.answer
         # A thread that reopened under our resolution needs a marker for what was said since.
-        reopened = item.resolved and item.is_open and any(reply.ours for reply in item.replies)
+        unsettled = item.resolved and item.state is not State.SETTLED
+        reopened = unsettled and any(reply.ours for reply in item.replies)
         says_something = answer.outcome != "resolved" or bool(answer.note) or reopened
         return says_something and answer not in self._posted
 
@@ -160,7 +163,11 @@ class Answerer:
         elif answer in self._posted:
             yield Receipt("none", (item.id,), "already answered")
         if self._should_resolve(response):
-            yield self._resolve(thread, response)
+            yield (receipt := self._resolve(thread, response))
+            said_nothing = not self._needs_reply(response) and answer not in self._posted
+            if receipt.action == "resolve" and said_nothing:
+                # GitHub does not say when a thread was resolved, and an objection may follow.
+                self._keep(Answers(answers=(replace(answer, silent=True),)), receipt.items)
 
     def _reply(self, thread: Thread, body: str) -> None:
         if not writes.reply(self._pull.github, thread.id, body):
@@ -255,10 +262,14 @@ def response(
     commit: str | None = None,
 ) -> Response:
     """A user's answer. With `commit` it says "fixed", so the commit must be on the pull request."""
+    # Outside a thread a reply settles its item, which "will fix" or a question back must not.
+    said = prose.cue(note)
+    unfinished = "?" in note or (said is not None and said.intent is Intent.PROMISE)
+    follows_up = outcome == "replied" and unfinished and not item.thread_id
     answer = Answer(
         id=item.id,
         fingerprint=item.fingerprint,
-        outcome="fixed" if commit else outcome,
+        outcome="fixed" if commit else "question" if follows_up else outcome,
         note=note.strip(),
         reason=reason,
         commit=commit and commit_on_pull(seen, commit),
@@ -270,6 +281,8 @@ def response(
 
 def commit_on_pull(seen: Evaluation, typed: str) -> str:
     prefix = typed.strip().lower()
+    if not re.fullmatch(r"[0-9a-f]+", prefix):
+        raise BadInput(f"{typed} is not a commit's hash. `git rev-parse {typed}` prints it.")
     found = [commit.sha for commit in seen.snapshot.commits if commit.sha.startswith(prefix)]
     if len(prefix) < 7 or len(found) != 1:
         raise BadInput(

@@ -28,7 +28,7 @@ def decide(snapshot: Snapshot, worklist: Worklist, settings: Settings) -> tuple[
         *_people_awaited(snapshot, worklist, settings),
     )
     reasons = (*unread, *_stopped(worklist, bool(holding)), *holding)
-    return reasons or tuple(_evidence(worklist, settings))
+    return reasons or tuple(_evidence(snapshot, worklist, settings))
 
 
 def is_work(item: Item, gate: GateSettings) -> bool:
@@ -70,8 +70,13 @@ def _unread(worklist: Worklist) -> Iterator[Reason]:
 def _stopped(worklist: Worklist, anything_left: bool) -> Iterator[Reason]:
     """A stop that only handed the rest to a person ends when that person has done it."""
     stop = worklist.memory.loop and worklist.memory.loop.stop
-    if stop and stop.head == worklist.pr.head and (anything_left or stop.cause != Ending.PERSON):
-        yield Reason(Cause.LOOP_STOPPED, Verdict.NEEDS_PERSON, f"the loop stopped: {stop.detail}")
+    if not stop or stop.head != worklist.pr.head:
+        return
+    if anything_left or stop.cause not in (Ending.PERSON, Ending.INFRASTRUCTURE):
+        moot = not anything_left and stop.cause is not Ending.HELD
+        way_on = ". Nothing else holds it now, and `prloop run` clears the stop" if moot else ""
+        text = f"the loop stopped: {stop.detail}{way_on}"
+        yield Reason(Cause.LOOP_STOPPED, Verdict.NEEDS_PERSON, text)
 
 
 def _work(worklist: Worklist, gate: GateSettings) -> Iterator[Reason]:
@@ -114,6 +119,28 @@ def _checks_awaited(snapshot: Snapshot, worklist: Worklist, gate: GateSettings) 
         yield Reason(Cause.CHECK_MISSING, Verdict.WAITING, text)
     if why := _ci_is_overdue(snapshot, worklist, gate):
         yield Reason(Cause.NO_CHECKS, Verdict.WAITING, f"no CI has started on the head, {why}")
+    elif late := _not_started_yet(snapshot, worklist, gate):
+        text = f"{listed(late)} ran on the last commit, and may still start on this one"
+        yield Reason(Cause.NO_CHECKS, Verdict.WAITING, text)
+
+
+def _is_fresh(snapshot: Snapshot, gate: GateSettings) -> bool:
+    return snapshot.fetched_at - pushed_at(snapshot) < timedelta(seconds=gate.fresh)
+
+
+def _not_started_yet(snapshot: Snapshot, worklist: Worklist, gate: GateSettings) -> list[str]:
+    """A licence check or a labeller often passes before the tests are even queued."""
+    earlier = [c for c in snapshot.commits if c.reported and c.sha != worklist.pr.head]
+    if not earlier or not _is_fresh(snapshot, gate):
+        return []
+    here = {each.check.name for each in worklist.checks} | set(worklist.missing_checks)
+    usual = (name for app, name in earlier[-1].reported if _is_ci(app, name, gate))
+    return [name for name in dict.fromkeys(usual) if name not in here]
+
+
+def _is_ci(app: str, name: str, gate: GateSettings) -> bool:
+    ignored = any(fnmatchcase(name, pattern) for pattern in gate.ignore_checks)
+    return not (ignored or _is_a_reviewers(Check(id=None, name=name, app=app, status="completed")))
 
 
 def _ci_is_overdue(snapshot: Snapshot, worklist: Worklist, gate: GateSettings) -> str | None:
@@ -124,13 +151,9 @@ def _ci_is_overdue(snapshot: Snapshot, worklist: Worklist, gate: GateSettings) -
         return None
 
     def is_ci(app: str, name: str) -> bool:
-        return not (
-            name in ignored
-            or any(fnmatchcase(name, pattern) for pattern in gate.ignore_checks)
-            or _is_a_reviewers(Check(id=None, name=name, app=app, status="completed"))
-        )
+        return name not in ignored and _is_ci(app, name, gate)
 
-    if snapshot.fetched_at - pushed_at(snapshot) < timedelta(seconds=gate.fresh):
+    if _is_fresh(snapshot, gate):
         return "which was only just pushed"
     for commit in snapshot.commits:
         unseen = commit.has_checks and not commit.reported
@@ -174,7 +197,7 @@ def _approval_lacking(snapshot: Snapshot, worklist: Worklist) -> str | None:
     return "a required approval is missing" if short or decision == "REVIEW_REQUIRED" else None
 
 
-def _evidence(worklist: Worklist, settings: Settings) -> Iterator[Reason]:
+def _evidence(snapshot: Snapshot, worklist: Worklist, settings: Settings) -> Iterator[Reason]:
     head = worklist.pr.head[:7]
     passed = _with_outcome(worklist, Outcome.PASSED)
     finished = [each.reviewer for each in worklist.reviewers if each.state == "finished"]
@@ -182,11 +205,17 @@ def _evidence(worklist: Worklist, settings: Settings) -> Iterator[Reason]:
     left = [item for item in worklist.items if item.state in (State.OPEN, State.ANSWERED)]
     nitpicks = [item for item in left if item.nitpick]
     below = [item for item in left if not item.nitpick]
+    approved = {r.author: r.commit for r in snapshot.reviews if r.state == "APPROVED"}
+    of_head = [login for login in worklist.approvers if approved[login] == worklist.pr.head]
+    of_older = [login for login in worklist.approvers if login not in of_head]
+    asked = worklist.pr.requested_reviewers
     facts = {
         f"{counted(passed, 'check')} passed on {head}": passed,
-        f"no check ran on {head}, and none is expected": not passed,
+        f"no check ran on {head}, and none is awaited": not passed,
         f"{listed(finished)} finished {head}": finished,
-        f"approved by {listed(worklist.approvers)}": worklist.approvers,
+        f"approved by {listed(of_head)}": of_head,
+        f"an earlier commit was approved by {listed(of_older)}": of_older,
+        f"{listed(asked)} was asked to review, which no rule requires": asked,
         f"QA approved {head}": settings.qa,
         f"{counted(settled, 'item')} settled": settled,
         f"{counted(nitpicks, 'nitpick')} left": nitpicks,

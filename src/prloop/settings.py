@@ -138,6 +138,8 @@ def _explain(message: str) -> str:
         return "it was written for a later version of prloop. Upgrade prloop."
     if isinstance(expected, msgspec.inspect.EnumType):
         return f"{place} must be one of: {', '.join(member.value for member in expected.cls)}."
+    if problem.startswith("Expected `array") and problem.endswith("`str`"):
+        return f'{place} must be a list, with each word apart, such as ["make", "test"].'
     return f"{place or 'settings'}: {problem.replace('`', '').rstrip('.')}."
 
 

@@ -47,11 +47,11 @@ def read_verdict(path: Path) -> QaReport:
     document = _convert(_load(path), dict[str, Any])
     changes = _convert(document.get("changes") or [], list[dict[str, Any]])
     report = _convert(document | {"changes": list(map(_spelled, changes))}, QaReport)
-    if report.approved == bool(report.changes):
-        raise BrokenAnswers("neither approved cleanly nor asked for a change")
+    if not (report.approved or report.changes):
+        raise BrokenAnswers("neither approved nor asked for a change")
     if not all(change.description.strip() for change in report.changes):
         raise BrokenAnswers("asked for a change with no description")
-    return report
+    return QaReport(approved=not report.changes, changes=report.changes)
 
 
 def _spelled(change: dict[str, Any]) -> dict[str, Any]:

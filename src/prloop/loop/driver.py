@@ -197,7 +197,7 @@ class Loop:
 def headline(end: End) -> str:
     if end.ending and end.ending.is_limit:
         again = (
-            "`prloop run --restart`, or removing the failed-remediation label, starts a new budget"
+            "For a new budget, use `prloop run --restart` or remove any failed-remediation label"
         )
         return f"Stopped: {end.why}. {again}."
     return f"{'Stopped' if end.needs_person else 'Done'}: {end.why}."

@@ -11,7 +11,7 @@ from prloop.answer import Answerer, Receipt, check_no_draft
 from prloop.git import GitError
 from prloop.github.errors import Denied, GitHubError, RateLimited
 from prloop.github.writes import PullNow
-from prloop.loop import kept
+from prloop.loop import agents, claims, kept
 from prloop.loop.driver import Loop
 from prloop.loop.publish import Publisher, obstacle, responses
 from prloop.loop.round import RoundRunner
@@ -19,6 +19,7 @@ from prloop.loop.runner import Runner, only_runner
 from prloop.loop.store import Store
 from prloop.model.errors import PrloopError, Refused
 from prloop.model.record import LoopRecord, Result, Role, Round
+from prloop.model.settings import Settings
 from prloop.model.worklist import Evaluation, Item, Verdict
 from prloop.plan import ended, plan
 from prloop.plan.planner import next_step
@@ -46,12 +47,16 @@ def run(
 ) -> Rest:
     """Runs the loop to its end."""
     loop, clock = Loop(pull, runner), pull.github.clock
-    poll = pull.config.settings_for(pull.ref.repo).loop.poll
+    settings = pull.config.settings_for(pull.ref.repo)
+    _check_set_up(settings)
+    poll = settings.loop.poll
     watcher = Watcher(pull, poll, runner.stop)
     blind, told = 0, None
     with only_runner(pull.ref):
         if restart:
             loop.restart()
+        if kept.unpublished(pull.ref):
+            runner.say("A change of `fix --no-push` is not published, and is left as it is")
         while True:
             if isinstance(reached := _advance(loop, poll), Rest):
                 return reached
@@ -67,6 +72,15 @@ def run(
                 clock.sleep(pause, runner.stop)
             else:
                 watcher.wait(until, partial(on_tick, step) if on_tick else None)
+
+
+def _check_set_up(settings: Settings) -> None:
+    """Before anything is posted or waited for."""
+    for role in Role:
+        of = settings.role(role)
+        if of.is_local or (role is Role.FIXER and not of.coderun):
+            agents.check(of, settings)
+    agents.check_commands(settings)
 
 
 def _advance(loop: Loop, poll: float) -> Rest | tuple[Wait, Evaluation | None]:
@@ -179,6 +193,11 @@ def _check_publishable(pull: RemotePull, seen: Evaluation, of: Round) -> None:
         where = f" The work is kept in {diff}." if diff.exists() else ""
         way_on = " `prloop fix` starts from the new head." if now.head != of.head else ""
         raise Refused(f"Nothing was published, as {why}.{where}{way_on}")
+    fixed = {claim.id for claim in of.claims if claim.outcome == "fixed"}
+    items = seen.worklist.items
+    undone = next(claims.overruled(items, [item for item in items if item.id in fixed]), None)
+    if undone and not pushed and undone.detail not in of.detail:  # else it was held for just that
+        raise Refused(f"Nothing was published, as it {undone.detail}. Run `prloop fix` again.")
     if any(each.item.thread_id for each in responses(seen, of)):
         check_no_draft(seen)
     if of.commit and pr.head == of.head:

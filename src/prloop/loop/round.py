@@ -106,6 +106,7 @@ class RoundRunner:
         shares = tasks.fixer_agents(self._seen, self._work.items)
         for agent in [agent for agent, _ in shares] or [self._role]:
             agents.check(agent, settings)
+        agents.check_commands(settings)
         if push and any(item.thread_id for item in self._work.items):
             check_no_draft(self._seen)
         if self._pr.head_repo:

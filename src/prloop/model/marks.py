@@ -18,6 +18,7 @@ class Answer(Struct, frozen=True, kw_only=True, omit_defaults=True):
     reason: str | None = None  # why it was declined
     commit: str | None = None
     by_agent: bool = False
+    silent: bool = False  # resolved on GitHub with no reply, and remembered only on this machine
 
 
 class _Mark(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind"):

@@ -94,7 +94,7 @@ def _hands_off(seen: Evaluation) -> End | None:
     if pr.state != "OPEN":
         return End(f"the pull request is {pr.state.lower()}")
     if labels.has(pr.labels, labels.SKIP):
-        return End(f"paused by the {labels.SKIP} label", paused=True)
+        return End(f"it is paused by the {labels.SKIP} label", paused=True)
     return None
 
 

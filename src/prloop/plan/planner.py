@@ -99,4 +99,6 @@ def _last_word(now: Situation) -> Step:
     if awaits_qa or (verdict is Verdict.WAITING and not qa):
         return Wait(text, after(now.record.started_at, now.limits.timeout))
     # The gate already asks for a person where its own verdict does.
-    return End(text, None if verdict is Verdict.NEEDS_PERSON else Ending.PERSON)
+    if verdict is Verdict.NEEDS_PERSON:
+        return End(f"the rest is for a person: {text}")
+    return End(text, Ending.PERSON)

@@ -7,9 +7,10 @@ from prloop import reviewers
 from prloop.ci import checks
 from prloop.model.marks import QaVerdict
 from prloop.model.pull import Comment, Review, is_bot
-from prloop.model.reading import Place
+from prloop.model.reading import Intent, Place
 from prloop.model.settings import Settings
 from prloop.model.snapshot import Snapshot
+from prloop.triage import prose
 from prloop.triage.ledger import Ledger
 
 APPROVED_LABEL = "approved"
@@ -19,6 +20,15 @@ def _party(login: str) -> str:
     """One name for a reviewer, since Copilot has several logins."""
     reviewer = reviewers.reviewer_for(login)
     return (reviewer.logins[0] if reviewer.known else login).lower()
+
+
+def _points_at_threads(approval: Review) -> bool:
+    """A person's "LGTM apart from my comment" does not withdraw that comment."""
+    if is_bot(approval.author):
+        return False
+    words = reviewers.read(approval.author, approval.body, Place.REVIEW).own.text
+    reserved = prose.reservation(words)
+    return reserved is not None and reserved.intent is Intent.NOTICE  # any other is an item itself
 
 
 def said_at(comment: Comment) -> datetime:
@@ -36,7 +46,7 @@ class Approvals:
         for review in snapshot.reviews:
             if review.state in ("APPROVED", "CHANGES_REQUESTED", "DISMISSED"):
                 self.opinions[review.author.lower()] = review
-            if review.state == "APPROVED":
+            if review.state == "APPROVED" and not _points_at_threads(review):
                 self._given[_party(review.author)].append((review.created_at, review.node_id))
         self._qa_labels = [
             event

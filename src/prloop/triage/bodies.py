@@ -9,7 +9,7 @@ from prloop.model.labels import Kind, State
 from prloop.model.marks import QaVerdict
 from prloop.model.pull import Comment, Review, is_bot, same_account
 from prloop.model.reading import Intent, Place, Point, Reading
-from prloop.triage import author, lapse
+from prloop.triage import author, lapse, prose
 from prloop.triage.case import (
     IGNORED,
     Case,
@@ -25,7 +25,7 @@ from prloop.triage.ledger import Given
 from prloop.triage.trust import Standing
 
 _ASKS_NOTHING = (Intent.NOTICE, Intent.THANKS, Intent.PRAISE, Intent.DONE, Intent.PROMISE)
-_ASKED_BACK = Ruling(State.ANSWERED, "we asked its writer a question")
+_ASKED_BACK = Ruling(State.ANSWERED, "our reply is a question or a promise")
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,8 @@ def posts(case: Case) -> Iterator[Post]:
 def _post(case: Case, item_id: str, comment: Comment, standing: Standing) -> Post:
     place = Place.REVIEW if isinstance(comment, Review) else Place.DISCUSSION
     reading = reviewers.read(comment.author, markers.visible(comment.body), place)
+    if isinstance(comment, Review):
+        reading = reviewers.beside_threads(reading, comment, case.snapshot.threads)
     mark = case.ledger.mark_of(comment)
     housekeeping = mark is not None and not (isinstance(mark, QaVerdict) and not mark.approved)
     return Post(item_id, comment, standing, reading, housekeeping)
@@ -87,7 +89,8 @@ def _stance(case: Case, post: Post) -> Stance:
         return Stance(Intent.NOTICE, "it has no text of its own")
     # The text model learnt from reviewers' objections, and would hear one in any explanation.
     if isinstance(comment, Review) and comment.state == "APPROVED":
-        return explicit_stance(point) or Stance(Intent.NOTICE, "it comes with an approval")
+        said = explicit_stance(point) or prose.reservation(point.text)
+        return Stance(*said) if said else Stance(Intent.NOTICE, "it comes with an approval")
     if case.by_author(comment):
         return author.stated(point) or Stance(Intent.NOTICE, "it is the author's own note")
     stance = stance_of(point)
@@ -111,7 +114,7 @@ def _ruling(case: Case, post: Post, stance: Stance, given: Given | None) -> Ruli
         return settled
     if given:
         return _ASKED_BACK
-    if case.by_author(comment) and stance.intent is not Intent.REQUEST:
+    if case.by_author(comment) and stance.intent not in (Intent.REQUEST, Intent.REMARK):
         return Ruling(State.NOTICE, "it is the author's own word to the reviewers")
     if post.id in case.ledger.answers:
         return Ruling(State.OPEN, "its text has changed since the one that we answered")

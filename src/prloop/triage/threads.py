@@ -47,8 +47,9 @@ def entry(case: Case, thread: Thread) -> Entry:
     item_id = f"FB-RC-{first.comment.id}"
     raised = [first, *(turn for turn in replies if turn.move is Move.RAISES)]
     fingerprint = digest(*(turn.point.text for turn in raised))
-    answers = case.ledger.answers.get(item_id, [])
-    given = case.ledger.answer_to(item_id, fingerprint)
+    recorded = case.ledger.answers.get(item_id, [])
+    answers = [each for each in recorded if thread.resolved or not each.answer.silent]
+    given = next((a for a in reversed(answers) if a.answer.fingerprint == fingerprint), None)
     stance = _stance(case, raised, thread.path)
     ruling = _settlement(case, thread, turns, answers, given) or _whose_turn(
         case, thread, turns, stance, given
@@ -127,7 +128,7 @@ def _settlement(
 ) -> Ruling | None:
     root = turns[0]
     raised = [turn for turn in turns if turn.move is Move.RAISES]
-    if _resolution_counts(case, thread) and not _spoke_after_us(thread, turns, answers, given):
+    if _resolution_counts(case, thread) and not _spoke_after_us(thread, answers, given):
         return Ruling(State.SETTLED, f"{thread.resolved_by or 'an app'} resolved it")
     if case.ignores(root.comment.author) and len(raised) == 1:
         return IGNORED
@@ -160,11 +161,9 @@ def _resolution_counts(case: Case, thread: Thread) -> bool:
     return thread.resolved and (who is None or is_bot(who) or case.trust.of_account(who).trusted)
 
 
-def _spoke_after_us(
-    thread: Thread, turns: list[Turn], answers: list[Given], given: Given | None
-) -> bool:
+def _spoke_after_us(thread: Thread, answers: list[Given], given: Given | None) -> bool:
     """GitHub leaves a thread resolved when its reviewer objects to our answer."""
-    if not answers or given or _last_of(turns).move is Move.ANSWERS:
+    if not answers or given:
         return False
     return thread.resolved_by is None or same_account(
         thread.resolved_by, answers[-1].message.author

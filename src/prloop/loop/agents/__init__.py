@@ -1,7 +1,7 @@
 """Starts coding agents, and the set-up and verify commands, in a disposable clone."""
 
 from prloop.loop.agents.catalog import presets
-from prloop.loop.agents.launch import check, run_agent, run_command
+from prloop.loop.agents.launch import check, check_commands, run_agent, run_command
 from prloop.loop.agents.site import Exit, Site
 
-__all__ = ["Exit", "Site", "check", "presets", "run_agent", "run_command"]
+__all__ = ["Exit", "Site", "check", "check_commands", "presets", "run_agent", "run_command"]

@@ -60,6 +60,14 @@ def check(agent: AgentSettings, settings: Settings) -> None:
         bubblewrap.check()
 
 
+def check_commands(settings: Settings) -> None:
+    """Raises BadInput for a set-up or verify program that is missing, which no agent can mend."""
+    loop = settings.loop
+    for name, command in (("setup", loop.setup), ("verify", loop.verify)):
+        if command and not isinstance(loop.wrapper, tuple):
+            _require(command[0], search_path(os.environ), "The program", f"correct loop.{name}")
+
+
 def _require(program: str, path: str, what: str, otherwise: str) -> None:
     program = from_home(program)
     if shutil.which(program, path=path):

@@ -4,7 +4,7 @@ Every function takes Markdown, and reads only the writer's own words: not quotat
 """
 
 from prloop.triage.prose.categories import categorize
-from prloop.triage.prose.cues import Cue, cue
+from prloop.triage.prose.cues import Cue, cue, reservation
 from prloop.triage.prose.effort import complexity
 from prloop.triage.prose.headlines import action_summary, title
 from prloop.triage.prose.judgement import Judgement, judge
@@ -18,6 +18,7 @@ __all__ = [
     "complexity",
     "cue",
     "judge",
+    "reservation",
     "severity",
     "title",
 ]

@@ -31,6 +31,7 @@ _GOOD = (
 _FINE = rf"(?:{_GOOD}|clean|cleaner|better|helpful|clearer|nicer|fine|clear|tidy|thorough)"
 _VERY = r"(?:(?:very|really|so|much|super|pretty|a lot|all) ){0,2}"
 _THIS = r"(?:this|that|it|these|everything|all|(?:the|this|these|your) " + _WORK + ")"
+_SUBJECT = r"(?:the|this|that|those) (?:\w+|(?:edge|corner|null|empty|error) cases?)(?= [,;.] )"
 _BRANCH = r"(?:the )?(?:latest )?(?:origin |upstream )?(?:main|master|develop|dev|trunk|_code)"
 
 _THANKS = Wording(
@@ -39,19 +40,24 @@ _THANKS = Wording(
     rf"(?: for (?:this|that|(?:(?:the|your|this|all the) )?(?:(?:quick|fast|detailed|{_FINE}) )?"
     rf"{_WORK}|(?:fixing|doing|adding|addressing|catching|reviewing|explaining|clarifying"
     r"|updating|checking|confirming|contributing|handling|working on|looking into|taking a look"
-    rf"|taking care of|cleaning up|tackling)(?: {_THIS})?|(?:pointing|picking|cleaning) "
+    rf"|taking care of|cleaning up|tackling)(?: {_THIS}| {_SUBJECT})?"
+    r"|(?:pointing|picking|cleaning) "
     r"(?:this|that|it) (?:out|up)))?",
     rf"(?:{_THIS} )?(?:lgtm|sgtm|(?:looks?|looking|sounds?|seems?) {_VERY}"
     rf"(?:{_FINE}|ok|okay|reasonable|right|correct))(?: (?:to me|now|from my side)){{0,2}}",
     r"(?:that |this |it )?(?:makes sense|works for me)(?: to me| now)?",
-    r"(?:i )?(?:agree|approve)d?|approving|ship it|good to (?:go|merge)|ready to merge|all good",
+    r"(?:i )?(?:agree|approve)d?|approving|ship it|all good",
+    r"(?:good to (?:go|merge)|ready to merge)(?: from my (?:side|end))?",
+    rf"(?:{_THIS} )?(?:works|working|behaves) (?:now|fine|well|great|as (?:expected|intended))",
+    r"(?:that|this) (?:does it|did it|works|fixes it|fixed it|(?:does|did) the trick)",
     r"got it|i see|understood|fair enough|fair point|(?:much )?appreciated?(?: it)?|no worries",
-    r"you(?:'re| are) (?:right|welcome)|no (?:further |more |other )?(?:comments|concerns"
+    r"you(?:'re| are) (?:right|welcome)|(?:i have )?no (?:further |more |other )?"
+    r"(?:comments|concerns"
     r"|objections|issues)(?: from me| found)?|never ?mind|nvm|ok|okay|ack",
 )
 _PRAISE = Wording(
     rf"(?:(?:{_THIS} (?:is|are)|that's|it's|what) )?(?:an? )?{_VERY}{_GOOD}(?: {_WORK})?"
-    r"(?: here| now| on this)?",
+    rf"(?: here| now| on this| (?:on|with) {_SUBJECT})?",
     rf"(?:i )?(?:really )?(?:love|like) {_THIS}(?: {_WORK})?|(?:well|nicely) (?:done|spotted)",
     rf"(?:{_THIS} (?:is|are)|that's|it's|much|very) {_VERY}{_FINE}(?: now)?",
     r"kudos|bravo|wow|yay|congrats",
@@ -70,12 +76,19 @@ _NOTICE = Wording(
     r"(?:i(?:'ve| have)? )?(?:just )?(?:rebased|squashed|force pushed|pushed|synced)"
     rf"(?: (?:on|onto|against|with|on top of) {_BRANCH})?"
     r"(?: to (?:fix|resolve) (?:the )?(?:merge )?conflicts?)?",
+    r"(?:merging|will merge) (?:after|once|when) (?:the )?(?:ci|checks|build)"
+    r"(?: (?:is green|pass|passes))?",
     rf"merged(?: in)? {_BRANCH}(?: in)?|merging(?: now| this)?|merged{_WHERE}",
     r"(?:fixed|resolved) (?:the )?(?:merge )?conflicts?|(?:merge )?conflicts? (?:resolved|fixed)",
     r"(?:this is |it's )?(?:now )?ready for (?:another |re )?(?:review|look)(?: again| now)?",
     r"(?:the )?(?:ci|build|all tests|tests|all checks|checks) (?:is |are )?(?:now )?"
     r"(?:green|passing|pass|passes|passed)(?: now| again)?",
     r"(?:re ?running|re ?ran|restarted|re ?triggered) (?:the )?(?:ci|build|tests|checks)",
+    r"(?:i )?(?:tested|verified|checked)(?: (?:it|this))? (?:locally|on (?:staging|my machine))",
+    r"(?:related(?: to)?|refs?|see also)(?: :)? (?:\d{1,7}|_link)",
+    r"(?:(?:i )?(?:left|added|have|just) )?(?:a few|a couple(?: of)?|some)(?: (?:minor|small))?"
+    r" (?:things|comments|nits|notes|suggestions|questions)(?: inline| below)?",
+    r"see (?:my |the )?(?:inline(?: comments)?|comments(?: inline| below)?)",
     r"(?:cc|fyi)(?: :)? _person|(?:friendly |gentle )?ping",
 )
 _FILLER = Wording(

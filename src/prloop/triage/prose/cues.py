@@ -1,5 +1,6 @@
 """What a text is for, where its wording says so outright."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -32,6 +33,15 @@ _PROMISE = Wording(
     r"will be (?:fixed|addressed|done|updated)|fix (?:is )?(?:coming|incoming|on (?:its|the) way)",
     r"not (?:fixed|done|addressed) yet",
 )
+_HOLD = Wording(
+    r"(?:don'?t|do not|shouldn't|should not|must not|can't|cannot) (?:be )?(?:merged?|land|ship)",
+    r"hold (?:off|this|on merging)|wait (?:to merge|with merging|before merging)",
+)
+_RESERVATION = Wording(
+    r"but|though|although|however|except|apart from|other than|aside from|modulo|once|after|pending"
+    r"|provided|assuming|as long as|subject to|unless|until|before merging"
+)
+_POINTS_AT_THREADS = Wording(r"inline|comments?|nits?|nitpicks?|suggestions?|notes?|threads?")
 _ASKS = Wording(
     r"(?:(?:and|but|so|also|just curious|curious|out of curiosity|question|q|hm+|_person|[,:]) )*"
     r"(?:what|why|how|when|where|which|who|is|are|was|were|do|does|did|has|have|will|would|can"
@@ -46,6 +56,8 @@ def cue(text: str) -> Cue | None:
         return Cue(Intent.REQUEST, "it suggests a change")
     if intent := courtesy(prose):
         return Cue(intent, _COURTESIES[intent])
+    if hold := _HOLD.search(prose.said):
+        return _held(prose, hold)
     if asked := requests.demand(prose) or requests.proposal(prose):
         return Cue(Intent.REQUEST, asked)
     if promise := _PROMISE.search(prose.said):
@@ -53,6 +65,24 @@ def cue(text: str) -> Cue | None:
     if _only_asks(prose):
         return Cue(Intent.QUESTION, "it only asks a question")
     return None
+
+
+def _held(prose: Prose, hold: re.Match[str]) -> Cue:
+    """A wish not to merge yet is for a person, unless the text also says what to change."""
+    rest = (each.written for each in prose.sentences if not _HOLD.search(each.said))
+    if asked := requests.demand(read("\n\n".join(rest))):
+        return Cue(Intent.REQUEST, asked)
+    return Cue(Intent.REMARK, f"it asks to wait: {quoted(hold)}")
+
+
+def reservation(text: str) -> Cue | None:
+    """The condition that an approval comes with. One that is in its threads is only a notice."""
+    prose = read(text)
+    if courtesy(prose) or not (match := _RESERVATION.search(prose.said)):
+        return None
+    if _POINTS_AT_THREADS.search(prose.said[match.end() :]):
+        return Cue(Intent.NOTICE, "its reservations are in the threads")
+    return Cue(Intent.REMARK, f"it approves with a reservation: {quoted(match)}")
 
 
 def _only_asks(prose: Prose) -> bool:

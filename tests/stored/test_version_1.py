@@ -1,0 +1,101 @@
+"""What version 1 stored must open, whole, in every later release. Never edit the samples."""
+
+import base64
+import json
+import re
+import shutil
+import tomllib
+import zlib
+from pathlib import Path
+
+import msgspec
+
+from prloop import api, markers
+from prloop.loop import kept
+from prloop.model.pull import PullRef
+from prloop.read import local
+from prloop.read.home import make_private, pull_dir
+from prloop.settings import parse_duration
+
+SAMPLES = Path(__file__).with_name("v1")
+REF = PullRef("github.com", "acme/widgets", 1)
+
+
+def sample(name):
+    return json.loads((SAMPLES / name).read_bytes())
+
+
+def assert_whole(stored, opened, where="$"):
+    """Later releases may add keys, and must keep every stored value."""
+    if isinstance(stored, dict):
+        for key, value in stored.items():
+            assert_whole(value, opened[key], f"{where}.{key}")
+    elif isinstance(stored, list):
+        for index, pair in enumerate(zip(stored, opened, strict=True)):
+            assert_whole(*pair, f"{where}[{index}]")
+    elif isinstance(opened, float):
+        assert parse_duration(str(stored)) == opened, where
+    else:
+        assert stored == opened, where
+
+
+def plain(value):
+    return json.loads(msgspec.json.encode(value, enc_hook=float))
+
+
+def test_the_config():
+    stored = tomllib.loads((SAMPLES / "config.toml").read_text())
+    config = api.load_config(SAMPLES / "config.toml")
+
+    assert_whole(stored.pop("repo")[REF.repo], plain(config.settings_for(REF.repo)))
+    assert_whole(stored, plain(config.settings_for()))
+
+
+def test_the_snapshot():
+    assert_whole(sample("snapshot.json"), plain(api.load_snapshot(SAMPLES / "snapshot.json")))
+
+
+def test_each_kind_of_marker():
+    kinds = set()
+    for comment in sample("snapshot.json")["comments"]:
+        if payload := re.match(r"<!-- prloop:v1 (\S+) -->", comment["body"]):
+            stored = json.loads(zlib.decompress(base64.b64decode(payload[1])))
+            assert_whole(stored, plain(markers.read(comment["body"])))
+            kinds.add(stored["kind"])
+
+    assert kinds == {"allow", "answers", "qa", "status"}
+
+
+def test_what_the_markers_say_still_holds(prloop):
+    """Ids and fingerprints are worked out afresh, and must still match those that were stored."""
+    listing = prloop("list", "--json", "--from", SAMPLES / "snapshot.json").json
+    items = [item for item in listing["items"] if item["state"] != "notice"]
+
+    assert sorted(
+        (item["body"].split("\n")[0], item["state"]) for item in items if not item["check"]
+    ) == [
+        ("**Floats lose cents.**", "settled"),
+        ("**The mean divides by zero.**", "settled"),
+        ("An empty cart has a mean of 0", "open"),
+        ("An empty cart has a mean of 0", "settled"),
+        ("Please add a changelog entry.", "settled"),
+        ("Please guard against an empty list.", "open"),
+        ("Please mention the currency.", "settled"),
+        ("Please rename this variable to `subtotal`.", "answered"),
+        ("Please round the result to two decimals.", "open"),
+        ("Please squash these commits.", "settled"),
+    ]
+    assert all(item["trusted"] for item in items)
+    assert [item["draft"] for item in items if item["draft"]] == ["Cents are whole."]
+    assert listing["reasons"][0] == "the loop stopped: the iteration limit of 1 round is reached"
+
+
+def test_the_files_on_the_users_machine(tmp_path, monkeypatch):
+    monkeypatch.setenv("PRLOOP_HOME", str(tmp_path))
+    folder = make_private(pull_dir(REF))
+    for name in ("local.json", "unpublished.json"):
+        shutil.copy(SAMPLES / name, folder)
+
+    assert folder == tmp_path / "pulls/github.com%2Facme%2Fwidgets/1"
+    assert_whole(sample("local.json")["marks"], plain(local.load(REF)))
+    assert_whole(sample("unpublished.json"), plain(kept.unpublished(REF)))
