@@ -24,7 +24,7 @@ from tests.service.harness import until
 
 Options = argparse.Namespace
 
-PULLS_PER_INSTALLATION = 10  # prloop spaces one installation's writes a second apart
+PULLS_PER_INSTALLATION = 10  # prloop paces one installation's writes
 
 
 def storm(options: Options) -> None:

@@ -1,5 +1,6 @@
 """Puts the service together, and runs it until it is told to stop."""
 
+import gc
 import os
 import signal
 import socket
@@ -31,6 +32,7 @@ from prloop.settings import Config
 Delegate = Callable[[Assignment], agents.Exit]
 
 _MAX_CONNECTIONS = 512
+_COLLECT_AFTER = 2_000  # objects; the command line puts collection off, which suits a short life
 _SWITCH_SECONDS = 0.001  # the receiver gets the interpreter back from a busy pass this soon
 
 
@@ -68,6 +70,8 @@ def serve(config: Config, host: str, port: int, delegate: Delegate | None = None
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, on_signal)
     sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.freeze()  # so that no collection holds up a delivery to walk all that was imported
+    gc.set_threshold(_COLLECT_AFTER)
     worker.start(store.url)
     logs.info("listening", host=host, port=listener.getsockname()[1], service=name)
     # Off the main thread, uvicorn leaves the signals to us.
