@@ -14,7 +14,7 @@ practice: .venv/dev .tools/schema | needs-git
 test: .venv/dev .tools/schema .tools/webhooks .tools/openapi | needs-git
 	$(BIN)/pytest -n auto -m "not tools and not live"
 
-test-tools: .venv/dev .tools/schema .tools/programs .tools/mini | needs-git
+test-tools: .venv/dev .tools/schema .tools/webhooks .tools/programs .tools/mini | needs-git
 	$(BIN)/pytest -n auto -m tools
 
 test-all: test test-tools

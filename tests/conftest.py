@@ -20,6 +20,10 @@ COMMAND = Path(sys.executable).with_name("prloop")
 SYSTEM_PROGRAMS = "git sh bash env cat cp mv rm ls mkdir chmod touch sleep true false echo sed grep"
 
 
+# A shell starts a background job with Ctrl-C ignored, and the command would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
 @dataclass
 class Result:
     code: int

@@ -3,9 +3,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.mark.tools
 def test_practice_takes_a_buggy_pull_request_to_ready_in_three_rounds(prloop):
     done = subprocess.run(
         [sys.executable, "-m", "sandbox.practice", "--ci", "0"],

@@ -281,7 +281,7 @@ def response(
 
 def commit_on_pull(seen: Evaluation, typed: str) -> str:
     prefix = typed.strip().lower()
-    if not re.fullmatch(r"[0-9a-f]+", prefix):
+    if not re.fullmatch(r"[0-9a-f]*", prefix):
         raise BadInput(f"{typed} is not a commit's hash. `git rev-parse {typed}` prints it.")
     found = [commit.sha for commit in seen.snapshot.commits if commit.sha.startswith(prefix)]
     if len(prefix) < 7 or len(found) != 1:

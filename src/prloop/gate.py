@@ -211,7 +211,7 @@ def _evidence(snapshot: Snapshot, worklist: Worklist, settings: Settings) -> Ite
     asked = worklist.pr.requested_reviewers
     facts = {
         f"{counted(passed, 'check')} passed on {head}": passed,
-        f"no check ran on {head}, and none is awaited": not passed,
+        f"no check ran on {head}, and none is expected": not passed,
         f"{listed(finished)} finished {head}": finished,
         f"approved by {listed(of_head)}": of_head,
         f"an earlier commit was approved by {listed(of_older)}": of_older,

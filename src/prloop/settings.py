@@ -139,7 +139,7 @@ def _explain(message: str) -> str:
     if isinstance(expected, msgspec.inspect.EnumType):
         return f"{place} must be one of: {', '.join(member.value for member in expected.cls)}."
     if problem.startswith("Expected `array") and problem.endswith("`str`"):
-        return f'{place} must be a list, with each word apart, such as ["make", "test"].'
+        return f'{place}: Expected array, such as ["one", "two"], with each word or name apart.'
     return f"{place or 'settings'}: {problem.replace('`', '').rstrip('.')}."
 
 

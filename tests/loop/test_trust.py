@@ -135,7 +135,9 @@ def test_feedback_never_reaches_a_shell(stage, prloop, github):
 
 
 def test_34_the_token_is_in_no_file_output_post_or_process_list(stage, prloop, github, pr, ci):
-    token = prloop.env["GH_TOKEN"]
+    # An account of its own, since the process list also shows the tests that run beside this one.
+    pr.repo.grant("keeper")
+    token = prloop.env["GH_TOKEN"] = github.token("keeper")
     pr.repo.private = True
     pr.thread(BOT, GUARD)
     seen = []

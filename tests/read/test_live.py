@@ -79,6 +79,7 @@ def test_the_pulse_is_steady(live):
     assert find.pulse(github, snapshot.pr.ref) == find.pulse(github, snapshot.pr.ref)
 
 
+@pytest.mark.tools
 def test_the_live_tests_pass_on_the_sandbox_and_name_what_they_lack(prloop, github, pr):
     def run(**env):
         command = [sys.executable, "-m", "pytest", "-qx", "-pno:cacheprovider", "-mlive", __file__]

@@ -18,6 +18,7 @@ def app_for(github, env):
     return App(host, str(env["PRLOOP_APP_ID"]), private_key(env["PRLOOP_APP_PRIVATE_KEY"]), Clock())
 
 
+@pytest.mark.tools
 def test_each_installation_has_its_own_token_which_is_renewed(cast, serve, github, pr, ci, prloop):
     env = install_app(github, on=("acme", "beta"))
     (key_file := prloop.home / "app.pem").write_bytes(
@@ -54,6 +55,7 @@ def test_each_installation_has_its_own_token_which_is_renewed(cast, serve, githu
     service.wait_for("pass", cause="merged")
 
 
+@pytest.mark.tools
 def test_a_person_publishes_a_held_change_from_another_machine(cast, serve, github, pr, ci, prloop):
     def too_much(job):
         fix_all(job)

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.loop.helpers import GUARD, kinds, rounds, status
 from tests.loop.scripted import fix_all
 from tests.service.harness import until
@@ -75,6 +77,7 @@ def test_removing_the_label_stops_the_loop_in_mid_round(cast, serve, github, pr,
     assert "label was removed" in status(pr)
 
 
+@pytest.mark.tools
 def test_the_sweep_needs_no_webhook_and_a_quiet_one_reads_nothing_whole(
     cast, serve, github, pr, ci
 ):

@@ -88,6 +88,7 @@ def test_qa_speaking_ends_the_quality_agent_before_the_fixer_starts(cast, stage,
     assert old_was_gone == [True]
 
 
+@pytest.mark.tools
 def test_a_forks_check_finds_its_pull_request_by_commit(cast, serve, github):
     cast()
     fork = github.pull(author="bob", fork=True, maintainer_can_modify=True)
