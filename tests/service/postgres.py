@@ -22,6 +22,7 @@ class Postgres:
     def __init__(self, programs):
         self._folder = Path(tempfile.mkdtemp(prefix="prloop-pg-"))
         self._programs = programs
+        self._wrapper = []
         self._as = {"cwd": self._folder, "env": {"LC_ALL": "C", "PATH": os.defpath}}
         if os.geteuid() == 0:  # which PostgreSQL refuses
             self._drop_privileges()
@@ -30,7 +31,7 @@ class Postgres:
         (self._folder / "password").write_text(PASSWORD)
         (self._folder / "password").chmod(0o644)
         options = ["-U", "prloop", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "-N"]
-        command = [self._programs / "initdb", *options, "data"]
+        command = [*self._wrapper, self._programs / "initdb", *options, "data"]
         made = subprocess.run(command, capture_output=True, text=True, **self._as)
         assert made.returncode == 0, made.stderr
         self.start()
@@ -41,7 +42,7 @@ class Postgres:
     def start(self):
         options = ["-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
         with (self._folder / "log").open("a") as log:
-            command = [self._programs / "postgres", *options]
+            command = [*self._wrapper, self._programs / "postgres", *options]
             self._server = subprocess.Popen(command, stdout=log, stderr=log, **self._as)
         until(self._answers, "PostgreSQL")
 
@@ -62,18 +63,14 @@ class Postgres:
 
     def _drop_privileges(self):
         nobody = pwd.getpwnam("nobody")
-        os.chown(self._folder, nobody.pw_uid, nobody.pw_gid)
-        self._as |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
-        if all(folder.stat().st_mode & 0o001 for folder in self._programs.parents):
-            return
-        # The checkout is closed to that user. The programs find their files by relative paths.
-        prefix, copy = self._programs.parent, self._folder / "programs"
-        (copy / "bin").mkdir(parents=True)
-        for name in ("initdb", "postgres"):
-            shutil.copy(self._programs / name, copy / "bin")
-        for name in ("lib", "share"):
-            shutil.copytree(prefix / name, copy / name, symlinks=True)
-        self._programs = copy / "bin"
+        if all(folder.stat().st_mode & 0o001 for folder in self._programs.resolve().parents):
+            os.chown(self._folder, nobody.pw_uid, nobody.pw_gid)
+            self._as |= {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}
+        else:
+            # The checkout is closed to that user, and the programs cannot be moved out of it.
+            # In a user namespace, root's files belong to that user, who has no capabilities.
+            mapping = [f"--map-user={nobody.pw_uid}", f"--map-group={nobody.pw_gid}"]
+            self._wrapper = ["unshare", *mapping]
 
 
 class Cable:
