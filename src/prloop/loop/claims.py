@@ -74,7 +74,7 @@ def reversals(
     """A change to a line that a person decided to keep, which no other item asks for."""
     asked_for = {(item.path, item.line) for item in given}
     removed = {(change.old_path or change.path, line) for change in diff for line in change.removed}
-    for item in filter(_declined_by_a_person, everything):
+    for item in (each for each in everything if each.is_declined_by_a_person):
         if item.hunk and not item.outdated and (item.path, item.line) not in asked_for:
             line = item.hunk.splitlines()[-1][1:]  # a hunk ends at the line commented on
             if line.strip() and (item.path, line) in removed:
@@ -83,10 +83,6 @@ def reversals(
 
 def overruled(as_they_stand: Sequence[Item], fixed: Sequence[Item]) -> Iterator[Hold]:
     ids = {item.id for item in fixed}
-    for item in filter(_declined_by_a_person, as_they_stand):
+    for item in (each for each in as_they_stand if each.is_declined_by_a_person):
         if item.id in ids:
             yield Hold("decision", None, f"fixes {item.id}, which a person has since declined")
-
-
-def _declined_by_a_person(item: Item) -> bool:
-    return bool(item.answer and item.answer.outcome == "declined" and not item.answer.by_agent)

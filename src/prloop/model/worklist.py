@@ -105,6 +105,10 @@ class Item(Struct, frozen=True, kw_only=True):
         return self.is_open and self.trusted and self.severity is Severity.CRITICAL
 
     @property
+    def is_declined_by_a_person(self) -> bool:
+        return bool(self.answer and self.answer.outcome == "declined" and not self.answer.by_agent)
+
+    @property
     def is_unresolved_thread(self) -> bool:
         return self.kind is Kind.THREAD and not self.resolved
 

@@ -161,7 +161,7 @@ def _fit(sections: Sequence[Section], room: int) -> dict[str, str]:
 def _decision(item: Item) -> str | None:
     replies = [reply for reply in item.replies if reply.trusted]
     last = replies[-1] if replies else None
-    if item.answer and item.answer.outcome == "declined" and not item.answer.by_agent:
+    if item.answer and item.is_declined_by_a_person:
         note = next((reply.text for reply in reversed(replies) if reply.ours), "")
         return f"Declined ({item.answer.reason or 'no reason given'}): {note}".rstrip(": ")
     settled = item.kind is Kind.THREAD and item.state is State.SETTLED

@@ -20,7 +20,7 @@ def grouped(items: Sequence[Item]) -> list[Item]:
     refused_at = {
         groups.get(item.id, item.id): reply.created_at
         for item in oldest_first
-        if item.answer and item.answer.outcome == "declined" and not item.answer.by_agent
+        if item.is_declined_by_a_person
         for reply in item.replies
         if reply.ours
     }

@@ -113,9 +113,6 @@ class Trust:
             for login in (comment.author, comment.editor or comment.author)
         )
 
-    def is_own(self, login: str) -> bool:
-        return login.lower() in self._own
-
     def head_is_trusted(self, rounds: Sequence[Round]) -> bool:
         """Whether the head's code may be run. Anyone can open a pull request from any fork."""
         pr = self._snapshot.pr
