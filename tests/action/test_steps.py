@@ -3,9 +3,8 @@
 import json
 from pathlib import Path
 
-import cmarkgfm
+import multimark
 import pytest
-from cmarkgfm.cmark import Options
 from selectolax.lexbor import LexborHTMLParser
 
 
@@ -67,7 +66,9 @@ def test_other_peoples_text_stays_text_and_their_code_is_not_imported(action, pr
     [line] = ran.log.splitlines()
     assert line.startswith("::error title=prloop::work")
     assert "%250A" in line
-    html = cmarkgfm.github_flavored_markdown_to_html(ran.summary, Options.CMARK_OPT_UNSAFE)
+    html = multimark.markdown_to_html(
+        ran.summary, unsafe=True, extensions=multimark.VALID_EXTENSIONS
+    )
     page = LexborHTMLParser(html)
     assert not page.css("img, strong")
     assert all(link.attributes["href"].startswith(pr.repo.url) for link in page.css("a"))

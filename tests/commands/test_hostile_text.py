@@ -2,7 +2,7 @@
 
 import re
 
-import cmarkgfm
+import multimark
 import pytest
 import yaml
 from hypothesis import given, settings
@@ -34,7 +34,8 @@ def hostile(github):
 
 
 def tree(markdown):
-    return LexborHTMLParser(cmarkgfm.github_flavored_markdown_to_html(markdown))
+    html = multimark.markdown_to_html(markdown, extensions=multimark.VALID_EXTENSIONS)
+    return LexborHTMLParser(html)
 
 
 def test_no_command_prints_a_control_character(prloop, hostile):

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from hypothesis import given, settings, strategies
 
@@ -134,3 +137,15 @@ PIECES = [
 @given(strategies.lists(strategies.sampled_from(PIECES), max_size=30).map("".join))
 def test_any_markup_gives_printable_text(body):
     assert shown(body).replace("\n", "").isprintable()
+
+
+def test_a_parsed_comment_leaves_no_memory_behind():
+    # In a new process, which has no freed memory for a leak to hide in.
+    script = """
+from prloop.markdown import parse
+for number in range(30):
+    parse(f"{number} *b* `c`\\n\\n" * 1000)
+    print(open("/proc/self/statm").read().split()[1])
+"""
+    pages = subprocess.check_output([sys.executable, "-c", script]).split()
+    assert int(pages[-1]) < 1.3 * int(pages[5])

@@ -30,19 +30,15 @@ _LINE_END = Node("", (), "\n")  # between any two blocks
 def parse(body: str) -> Document:
     """Raises TooComplex for a body past a limit."""
     # Imported here: they cost more than the rest of the package, and many commands parse nothing.
-    import cmarkgfm
+    from multimark import Options, markdown_to_html
     from selectolax.lexbor import LexborHTMLParser
 
     limits.check_markdown(body)
     source = body.encode(errors="replace").decode()
     if "__" in source:
         source = _DOUBLE_UNDERSCORE.sub(_STAND_IN, source)
-    options = (
-        cmarkgfm.Options.CMARK_OPT_UNSAFE
-        | cmarkgfm.Options.CMARK_OPT_GITHUB_PRE_LANG
-        | cmarkgfm.Options.CMARK_OPT_FOOTNOTES
-    )
-    html: str = cmarkgfm.markdown_to_html_with_extensions(source, options, _EXTENSIONS)
+    options = Options.UNSAFE | Options.GITHUB_PRE_LANG | Options.FOOTNOTES
+    html: str = markdown_to_html(source, extensions=_EXTENSIONS, options=options)
     html = html.replace(_STAND_IN, "__").replace(_STAND_IN_QUOTED, "__")
     limits.check_html(html)
     root = LexborHTMLParser("<body>" + _spell_out_mentions(html)).body
