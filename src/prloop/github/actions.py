@@ -8,10 +8,10 @@ import urllib3
 
 from prloop.ci.checks import PASSING, judge_commit
 from prloop.github import decode
-from prloop.github.client import FULL_PAGE, GitHub, Json
+from prloop.github.client import GitHub, Json
 from prloop.github.errors import Denied, Unavailable
 from prloop.github.http import CONCURRENCY, open_pool
-from prloop.github.paging import MAX_ENTRIES, dig, rest_list
+from prloop.github.paging import dig, rest_counted, rest_list
 from prloop.model.checks import ACTIONS_APP, Check, Outcome, Suite
 from prloop.model.pull import GHOST, PullRequest
 from prloop.model.snapshot import Source
@@ -74,12 +74,12 @@ def _is_unstable(github: GitHub, pr: PullRequest) -> bool:
 
 def _of_commit(github: GitHub, repo: str, sha: str) -> tuple[tuple[Check, ...], tuple[Suite, ...]]:
     def jobs_of(suite: Suite) -> list[Check]:
-        path = f"/repos/{repo}/actions/runs/{suite.run_id}/jobs?filter=all&"
-        return [_job(job, suite) for job in _every(github, path, "jobs")]
+        path = f"/repos/{repo}/actions/runs/{suite.run_id}/jobs?filter=all"
+        return [_job(job, suite) for job in rest_counted(github, path, "jobs")]
 
     with ThreadPoolExecutor(CONCURRENCY) as pool:
         statuses = pool.submit(_statuses, github, repo, sha)
-        runs = _every(github, f"/repos/{repo}/actions/runs?head_sha={sha}&", "workflow_runs")
+        runs = rest_counted(github, f"/repos/{repo}/actions/runs?head_sha={sha}", "workflow_runs")
         suites = tuple(map(_suite, runs))
         checks = [job for jobs in pool.map(jobs_of, suites) for job in jobs]
         return (*checks, *statuses.result()), suites
@@ -91,18 +91,6 @@ def _statuses(github: GitHub, repo: str, sha: str) -> list[Check]:
     for status in rest_list(github, f"/repos/{repo}/commits/{sha}/statuses"):
         latest.setdefault(status["context"].lower(), status)
     return [_status(status) for status in latest.values()]
-
-
-def _every(github: GitHub, path: str, key: str) -> list[Json]:
-    entries: list[Json] = []
-    for page in range(1, MAX_ENTRIES // FULL_PAGE + 1):
-        body = github.get(f"{path}per_page={FULL_PAGE}&page={page}").body
-        entries += body[key]
-        if len(entries) >= body["total_count"]:
-            return entries
-        if not body[key]:
-            break
-    raise Unavailable(f"read {len(entries)} of {body['total_count']} {key.replace('_', ' ')}")
 
 
 def _suite(run: Json) -> Suite:

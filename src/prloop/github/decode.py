@@ -143,7 +143,6 @@ def _thread(node: Json) -> Thread:
         outdated=node["isOutdated"],
         resolved=node["isResolved"],
         resolved_by=dig(node, "resolvedBy", "login"),
-        can_reply=node["viewerCanReply"],
         can_resolve=node["viewerCanResolve"],
     )
 

@@ -6,27 +6,13 @@ from prloop.github.paging import dig, nodes
 from prloop.model.pull import PullRef
 
 MAX_PAGES = 20
-_QUERY = """
-query Labeller($owner: String!, $name: String!, $number: Int!, $before: String) {
-  repository(owner: $owner, name: $name) {
-    pullRequest(number: $number) {
-      timelineItems(last: 100, before: $before, itemTypes: [LABELED_EVENT]) {
-        pageInfo { hasPreviousPage startCursor }
-        nodes { ... on LabeledEvent { actor { __typename login } label { name } } }
-      }
-    }
-  }
-}
-"""
 
 
 def last_labeller(github: GitHub, ref: PullRef, label: str) -> str | None:
     owner, name = ref.repo.split("/")
     before = None
     for _ in range(MAX_PAGES):
-        result = github.query(
-            "Labeller", document=_QUERY, owner=owner, name=name, number=ref.number, before=before
-        )
+        result = github.query("Labeller", owner=owner, name=name, number=ref.number, before=before)
         page = dig(result.data, "repository", "pullRequest", "timelineItems")
         for node in reversed(nodes(page)):
             if node["label"]["name"].lower() == label.lower():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from prloop.github.client import FULL_PAGE, GitHub, Json
-from prloop.github.errors import Denied
+from prloop.github.errors import Denied, Unavailable
 
 MAX_ENTRIES = 50_000
 
@@ -83,12 +83,29 @@ def extend(github: GitHub, pull: Json, owner: Json, listing: Listing) -> Iterato
 def rest_list(github: GitHub, path: str) -> list[Json]:
     """A REST list that states no total."""
     entries: list[Json] = []
-    for page in range(1, MAX_ENTRIES // FULL_PAGE + 1):
-        found = github.get(f"{path}?per_page={FULL_PAGE}&page={page}").body
+    for found in _rest_pages(github, path):
         entries += found
         if len(found) < FULL_PAGE:
             return entries
     raise Denied(f"the list has over {MAX_ENTRIES:,} entries")
+
+
+def rest_counted(github: GitHub, path: str, key: str) -> list[Json]:
+    """A REST list that stands under `key`, beside its total."""
+    entries: list[Json] = []
+    for body in _rest_pages(github, path):
+        entries += body[key]
+        if len(entries) >= body["total_count"]:
+            return entries
+        if not body[key]:
+            break
+    raise Unavailable(f"read {len(entries)} of {body['total_count']} {key.replace('_', ' ')}")
+
+
+def _rest_pages(github: GitHub, path: str) -> Iterator[Any]:
+    joint = "&" if "?" in path else "?"
+    for page in range(1, MAX_ENTRIES // FULL_PAGE + 1):
+        yield github.get(f"{path}{joint}per_page={FULL_PAGE}&page={page}").body
 
 
 def shortfall(owner: Json, listing: Listing) -> str | None:

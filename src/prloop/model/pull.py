@@ -67,7 +67,6 @@ class Thread(Struct, frozen=True, kw_only=True):
     outdated: bool = False
     resolved: bool = False
     resolved_by: str | None = None
-    can_reply: bool = True
     can_resolve: bool = True
 
 

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from prloop.ci.checks import PASSING
 from prloop.ci.own_job import without_job
-from prloop.github.client import FULL_PAGE, GitHub, Json
+from prloop.github.client import GitHub, Json
 from prloop.github.errors import Denied, GitHubError
+from prloop.github.paging import rest_counted
 from prloop.model.checks import Check, Suite
 from prloop.model.errors import PrloopError
 from prloop.model.snapshot import Snapshot, Source
@@ -29,10 +30,12 @@ class OwnJob:
     def __init__(self, github: GitHub, identity: Identity) -> None:
         self._github = github
         self._identity = identity
+        self._actions = f"/repos/{identity.repo}/actions"
         self._workflows: dict[str, int] = {}
         try:
             self._workflow = self._get(f"runs/{identity.run_id}")["workflow_id"]
-            jobs = self._jobs()
+            # Only those of the present attempt are listed.
+            jobs = rest_counted(github, f"{self._actions}/runs/{identity.run_id}/jobs", "jobs")
             job = self._among(jobs)
         except Denied as refusal:
             raise PrloopError(
@@ -117,14 +120,6 @@ class OwnJob:
             )
         return candidates[0]
 
-    def _jobs(self) -> list[Json]:
-        """Those of the present attempt."""
-        jobs: list[Json] = []
-        path, page = f"runs/{self._identity.run_id}/jobs?per_page={FULL_PAGE}", 1
-        while len(found := self._get(f"{path}&page={page}")["jobs"]) == FULL_PAGE:
-            jobs, page = jobs + found, page + 1
-        return [*jobs, *found]
-
     def _get(self, path: str) -> Json:
-        body: Json = self._github.get(f"/repos/{self._identity.repo}/actions/{path}").body
+        body: Json = self._github.get(f"{self._actions}/{path}").body
         return body
