@@ -21,6 +21,7 @@ class Section(Struct, frozen=True):
     item: Item
     same_as: str | None = None  # the id of the duplicate that comes before it
     log_file: str | None = None
+    names_thread: bool = False  # for an agent that replies for itself
 
     def within(self, room: int) -> str:
         """The section in `room` bytes, with its longest parts cut first."""
@@ -47,6 +48,8 @@ class Section(Struct, frozen=True):
     def _opening(self) -> tuple[str, str]:
         item = self.item
         lines = [f"Where: {one_line(location(item))}"] if item.path else []
+        if self.names_thread and item.thread_id:
+            lines.append(f"Review thread: {one_line(item.thread_id)}")
         if item.check:
             lines.append(f"Check: {one_line(item.check.check.name)}")
         body = "" if item.check and self.same_as else item.body

@@ -10,7 +10,6 @@ from prloop.model.pull import PullRef, PullRequest
 from prloop.model.record import Role
 from prloop.model.worklist import Item
 from prloop.plan.situation import after, is_trigger
-from prloop.service.coderun.prompt import prompt
 from prloop.triage.ids import digest
 
 GROUP, VERSION, PLURAL = "agents.platform", "v1", "coderuns"
@@ -41,6 +40,7 @@ def manifest(assignment: Assignment, settings: CodeRunSettings, now: datetime) -
     comment = _triggering_comment(assignment)
     without_comment = "check" if of.role is Role.FIXER else "push"
     deadline = after(now, seen.settings.role(of.role).timeout)
+    users_own = settings.spec.get("promptModification", "").strip()
     repository = pr.head_repo_url or pr.url.rpartition("/pull/")[0]
     return {
         "apiVersion": f"{GROUP}/{VERSION}",
@@ -73,7 +73,7 @@ def manifest(assignment: Assignment, settings: CodeRunSettings, now: datetime) -
             "workingDirectory": ".",
             **settings.spec,
             "env": settings.spec.get("env", {}) | _variables(assignment, comment),
-            "promptModification": prompt(assignment, settings.spec.get("promptModification", "")),
+            "promptModification": f"{users_own}\n\n{assignment.brief}".lstrip(),
         },
     }
 
