@@ -53,6 +53,11 @@ def payload(event, pr, sender="bob", **fields):
     return json.dumps(where | whose | fields).encode()
 
 
+def held_refs(pr):
+    listing = ["git", f"--git-dir={pr.repo.git.path}", "for-each-ref", "refs/prloop/held"]
+    return subprocess.check_output(listing, text=True).splitlines()
+
+
 def install_app(github, on=("acme",), permissions=PERMISSIONS):
     """Gives the variables with which the service is that App, and has no other token."""
     key, pem = rsa.generate_private_key(65537, 2048), serialization.Encoding.PEM

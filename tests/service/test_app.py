@@ -6,7 +6,7 @@ from prloop.github.hosts import Host
 from prloop.model.errors import BadInput, NotAuthenticated, NotFound
 from tests.loop.helpers import GUARD, RENAME, rounds, status
 from tests.loop.scripted import fix_all
-from tests.service.harness import APP, install_app
+from tests.service.harness import APP, held_refs, install_app
 
 
 def minted(github):
@@ -72,10 +72,11 @@ def test_a_person_publishes_a_held_change_from_another_machine(cast, serve, gith
     laptop = {"PRLOOP_HOME": prloop.home / "laptop", "PRLOOP_CONFIG": prloop.home / "own.toml"}
     laptop["PRLOOP_CONFIG"].write_text(f'[trust]\napps = ["{APP}"]\n')
     assert "+# three" in prloop("publish", "--dry-run", 1, as_user="bob", env=laptop).stdout
-    assert pr.head == start
+    assert (pr.head, len(held_refs(pr))) == (start, 1)
     published = prloop("publish", 1, as_user="bob", env=laptop)
     assert published.code == 0, published.stderr
     assert "# three" in pr.file("app.py")
+    assert not held_refs(pr)
 
     service.deliver("pull_request", pr, action="synchronize")
     service.settle()

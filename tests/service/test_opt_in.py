@@ -2,7 +2,7 @@ import pytest
 
 from tests.loop.helpers import GUARD, kinds, rounds, status
 from tests.loop.scripted import fix_all
-from tests.service.harness import until
+from tests.service.harness import held_refs, until
 
 
 def test_only_a_writers_label_opts_in(cast, serve, github, pr, ci):
@@ -75,6 +75,24 @@ def test_removing_the_label_stops_the_loop_in_mid_round(cast, serve, github, pr,
     service.settle()
     assert (rounds(pr)[-1], kinds(github).count("reply")) == ("fixer done", 1)
     assert "label was removed" in status(pr)
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize("max_lines", [100, 1], ids=["to push", "to hold"])
+def test_work_that_ends_after_the_label_went_is_not_sent(
+    cast, stage, serve, github, pr, ci, max_lines
+):
+    def tidy_unlabelled(job):
+        pr.unlabel("prloop")  # and no webhook tells of it
+        job.append("app.py", "# one\n# two")
+
+    cast(quality=stage.agent(tidy_unlabelled), loop={"max_lines": max_lines})
+    pr.label("prloop")
+    serve().settle()
+
+    assert rounds(pr) == ["quality cancelled"]
+    assert "label was removed" in status(pr)
+    assert ("push" in kinds(github), held_refs(pr)) == (False, [])
 
 
 @pytest.mark.tools

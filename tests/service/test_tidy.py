@@ -24,6 +24,8 @@ def test_what_is_old_goes_but_not_the_only_copy_of_a_change(cast, serve, github,
         service.deliver("pull_request", pull)
         service.wait_for("round", times=count)
     assert rounds(held) == ["fixer held"]
+    held.label("skip-automation")
+    service.wait_for("pass", cause="paused")
     for pull in (beside, alone):
         pull.close()
     service.wait_for("pass", cause="closed", times=2)

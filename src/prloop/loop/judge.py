@@ -8,6 +8,8 @@ from msgspec.structs import replace
 
 from prloop import guards
 from prloop.git import GitError
+from prloop.github import writes
+from prloop.github.errors import GitHubError
 from prloop.loop import claims
 from prloop.loop.kept import Unpublished
 from prloop.loop.runner import Runner
@@ -94,8 +96,10 @@ class Judge:
         """A worker's disk is out of a person's reach. A secret stays there all the same."""
         shareable = holds and not any(hold.guard == "secret" for hold in holds)
         if self.runner.serving and shareable and ended.commit:
-            with suppress(GitError):
-                return replace(ended, kept_at=self.store.share(ended.commit))
+            with suppress(GitError, GitHubError):
+                now = writes.pull_now(self.store.github, self.seen.worklist.pr)
+                if not self.runner.why_out(now.labels):
+                    return replace(ended, kept_at=self.store.share(ended.commit))
         return ended
 
 

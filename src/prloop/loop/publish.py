@@ -4,11 +4,14 @@ Each part can be repeated, so a runner that is killed anywhere in it is followed
 finishes it.
 """
 
+from contextlib import suppress
+
 from msgspec.structs import replace
 
 from prloop.answer import Answerer, Response, fresh_look
 from prloop.git import GitError
 from prloop.github import writes
+from prloop.github.client import GitHub
 from prloop.github.errors import Unavailable
 from prloop.loop import kept
 from prloop.loop.journal import Journal
@@ -16,6 +19,7 @@ from prloop.loop.runner import Runner
 from prloop.loop.store import Store, is_refusal
 from prloop.model.labels import State
 from prloop.model.marks import Answer
+from prloop.model.pull import PullRequest
 from prloop.model.record import Result, Round
 from prloop.model.worklist import Evaluation
 from prloop.plan import labels
@@ -62,14 +66,17 @@ class Publisher:
                     return of
                 for receipt in Answerer(self._pull, seen).respond(responses(seen, of)):
                     self._runner.say(receipt.describe())
-        done = replace(of, claims=(), result=Result.DONE)
+        done = replace(of, claims=(), result=Result.DONE, kept_at=None)
         self._journal.save_round(done, f"{self._name(of)}: {outcome(done)}")
+        if of.kept_at and of.commit:
+            with suppress(GitError):  # a ref that is left over harms nobody
+                self._store.unshare(of.commit)
         return done
 
     def _obstacle_now(self, of: Round) -> str | None:
         if self._pr.head == of.head and self._pr.head_at != of.head_at:
             return "the branch was rewound"  # perhaps to remove this very commit
-        return obstacle(writes.pull_now(self._pull.github, self._pr), of)
+        return obstacle_now(self._pull.github, self._pr, of, self._runner)
 
     def _push(self, of: Round, commit: str) -> Round | None:
         """The round as it ended, if the push did not go through."""
@@ -115,6 +122,12 @@ class Publisher:
 
     def _name(self, of: Round) -> str:
         return self._seen.settings.name_of(of.role)
+
+
+def obstacle_now(github: GitHub, pr: PullRequest, of: Round, runner: Runner) -> str | None:
+    """The last check between an agent's work and the pull request. It raises in an outage."""
+    now = writes.pull_now(github, pr)
+    return runner.why_out(now.labels) or obstacle(now, of)
 
 
 def obstacle(now: writes.PullNow, of: Round) -> str | None:

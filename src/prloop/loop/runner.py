@@ -14,6 +14,7 @@ from prloop.model.errors import Refused
 from prloop.model.pull import PullRef
 from prloop.model.record import Round
 from prloop.model.worklist import Evaluation, Item
+from prloop.plan import labels
 from prloop.read.home import home, make_private, pull_dir
 from prloop.reports.batches import Batch
 from prloop.triage.ids import digest
@@ -51,6 +52,7 @@ def _this_machine() -> str:
 class Runner:
     name: str = field(default_factory=_this_machine)  # all workers of one service share it
     serving: bool = False
+    opt_in: str = ""  # a label without which this runner publishes nothing
     say: Callable[[str], None] = lambda _: None  # prloop's own progress
     echo: Callable[[str], None] = lambda _: None  # an agent's output, a line at a time
     confirm: Callable[[Batch], bool] = lambda _: False
@@ -59,6 +61,12 @@ class Runner:
     # Returns once the agent has ended, or has been ended after `cancel` was set.
     delegate: Callable[[Assignment], Exit] | None = None
     on_round: Callable[[Round], None] = lambda _: None  # when one has ended
+
+    def why_out(self, present: Sequence[str]) -> str | None:
+        """Given a pull request's labels."""
+        if self.opt_in and not labels.has(present, self.opt_in.lower()):
+            return f"the {self.opt_in} label was removed"
+        return None
 
 
 @contextmanager

@@ -85,7 +85,7 @@ def is_refusal(error: GitError) -> bool:
 
 class Store:
     def __init__(self, github: GitHub, pr: PullRequest) -> None:
-        self._github = github
+        self.github = github
         self._pr = pr
         self.path = home() / "repos" / f"{repo_folder(pr.host, pr.repo)}.git"
         self._base_url = pr.url.rpartition("/pull/")[0] + ".git"
@@ -187,9 +187,19 @@ class Store:
 
     def share(self, commit: str) -> str:
         """Puts a commit where a person can fetch it. It is no branch, so it starts no workflow."""
-        ref = f"refs/prloop/held/{self._pr.number}/{commit[:12]}"
+        ref = self._shared_ref(commit)
         self._remote("push", "--quiet", self._base_url, f"{commit}:{ref}")
         return ref
+
+    def unshare(self, commit: str) -> None:
+        """For a commit that is on the pull request now. A ref that someone has moved stays."""
+        ref = self._shared_ref(commit)
+        with self.locked():
+            lease = f"--force-with-lease={ref}:{commit}"
+            self._remote("push", "--quiet", lease, self._base_url, f":{ref}")
+
+    def _shared_ref(self, commit: str) -> str:
+        return f"refs/prloop/held/{self._pr.number}/{commit[:12]}"
 
     def _own_ref(self, name: str) -> str:
         return f"refs/heads/pull/{self._pr.number}/{name}"
@@ -198,7 +208,7 @@ class Store:
         self._remote("fetch", "--quiet", "--no-tags", url, f"+{ref}:{self._own_ref(name)}")
 
     def _remote(self, *arguments: str) -> None:
-        secret = base64.b64encode(f"x-access-token:{self._github.token()}".encode()).decode()
+        secret = base64.b64encode(f"x-access-token:{self.github.token()}".encode()).decode()
         origin = self._pr.url.partition(f"/{self._pr.repo}/pull/")[0]
         header = {f"http.{origin}/.extraHeader": f"Authorization: Basic {secret}"}
         env = git_environment(header, own=True) | {"GIT_DIR": str(self.path)}

@@ -22,30 +22,29 @@ from prloop.triage.ids import digest
 _MARK = "served"  # its age is that of the service's last pass
 
 
-def mark_used(ref: PullRef) -> None:
-    (pull_dir(ref) / _MARK).write_bytes(msgspec.json.encode(ref))
-
-
-def mark_precious(ref: PullRef) -> None:
-    """For a held change that is on this disk alone."""
-    (pull_dir(ref) / _MARK).unlink(missing_ok=True)
+def mark(ref: PullRef, *, precious: bool) -> None:
+    """The files of a pull request go once its mark is old. A precious one has none."""
+    if precious:
+        (pull_dir(ref) / _MARK).unlink(missing_ok=True)
+    else:
+        (pull_dir(ref) / _MARK).write_bytes(msgspec.json.encode(ref))
 
 
 def tidy(keep: float) -> None:
     cache.prune()
-    for mark in (home() / "pulls").glob(f"*/*/{_MARK}"):
+    for file in (home() / "pulls").glob(f"*/*/{_MARK}"):
         try:
-            if _is_old(mark, keep):
-                ref = msgspec.json.decode(mark.read_bytes(), type=PullRef)
+            if _is_old(file, keep):
+                ref = msgspec.json.decode(file.read_bytes(), type=PullRef)
                 with only_runner(ref):
-                    if _is_old(mark, keep) and not kept.unpublished(ref):
+                    if _is_old(file, keep) and not kept.unpublished(ref):
                         _remove(ref)
         except (OSError, PrloopError, msgspec.DecodeError) as error:
-            logs.warning("old files were left", folder=mark.parent, why=error)
+            logs.warning("old files were left", folder=file.parent, why=error)
 
 
-def _is_old(mark: Path, keep: float) -> bool:
-    return time.time() - mark.stat().st_mtime > keep
+def _is_old(file: Path, keep: float) -> bool:
+    return time.time() - file.stat().st_mtime > keep
 
 
 def _remove(ref: PullRef) -> None:

@@ -4,30 +4,29 @@ from prloop.github import find
 from prloop.github.client import GitHub
 from prloop.github.labeller import last_labeller
 from prloop.github.paging import dig, nodes
+from prloop.loop.runner import Runner
 from prloop.model.pull import PullRef
 from prloop.model.snapshot import Snapshot
-from prloop.plan import labels
 from prloop.read.permissions import may_push
 
 
-def is_plainly_out(github: GitHub, ref: PullRef, label: str) -> bool:
+def is_plainly_out(github: GitHub, ref: PullRef, runner: Runner) -> bool:
     """Costs one point, and saves a whole read of the many that never opt in."""
     if not (pull := dig(find.pulse(github, ref), "repository", "pullRequest")):
         return False
     names = [node["name"] for node in nodes(pull, "labels")]
-    return bool(pull["state"] != "OPEN" or (label and not labels.has(names, label.lower())))
+    return bool(pull["state"] != "OPEN" or runner.why_out(names))
 
 
-def why_out(github: GitHub, snapshot: Snapshot, label: str) -> str | None:
+def why_out(github: GitHub, snapshot: Snapshot, runner: Runner) -> str | None:
     """For a snapshot that was read whole."""
-    pr = snapshot.pr
+    pr, label = snapshot.pr, runner.opt_in
     if not label:
         return None
-    if not labels.has(pr.labels, label.lower()):
-        return f"the {label} label was removed"
     events = [each for each in snapshot.label_events if each.label.lower() == label.lower()]
-    if events and not events[-1].added:
-        return f"the {label} label was removed"
+    just_removed = events and not events[-1].added
+    if why := runner.why_out(() if just_removed else pr.labels):
+        return why
     # The loop's own labels soon push that event out of a snapshot's newest hundred.
     actor = events[-1].actor if events else last_labeller(github, pr.ref, label)
     writes = may_push(github, pr.repo, snapshot.viewer, actor) if actor else None

@@ -16,14 +16,13 @@ from prloop.loop.agents import Exit
 from prloop.loop.driver import Loop, Pause
 from prloop.loop.runner import Assignment, Interrupted, Runner, only_runner
 from prloop.model.errors import NotAuthenticated, NotFound, PrloopError
-from prloop.model.record import Ending, Result, Round
+from prloop.model.record import Result, Round
 from prloop.model.worklist import Evaluation, Verdict
 from prloop.plan.situation import after
 from prloop.plan.steps import End, Plan, Stage, Wait
 from prloop.read.remote import RemotePull
 from prloop.read.watch import next_look
 from prloop.service import disk, logs, metrics, optin
-from prloop.service.checked import CheckedLoop, CheckedPull, Halted
 from prloop.service.clients import Clients
 from prloop.service.database import cause
 from prloop.service.ledger import After, Before, Ledger, Standing
@@ -31,6 +30,21 @@ from prloop.settings import Config
 
 FIRST_RETRY = 2.0  # seconds, doubled with each failure in a row
 LONGEST_RETRY = 300.0
+
+
+class Halted(PrloopError):
+    """The pass may not go on. A sentry, which looks on the side, lets this kind go by."""
+
+
+@dataclass(frozen=True)
+class _CheckedPull(RemotePull):
+    check: Callable[[Evaluation, datetime], None]  # is told when the look began
+
+    def look(self, *, logs: bool = False) -> Evaluation:
+        looked_at = self.github.clock.now()
+        seen = super().look(logs=logs)
+        self.check(seen, looked_at)
+        return seen
 
 
 @dataclass(frozen=True)
@@ -50,13 +64,17 @@ class Pass:
     def __init__(self, means: Means, key: str, before: Before) -> None:
         self.key = key
         self.news = before.news
-        self.runner = Runner(
-            name=means.name, serving=True, delegate=means.delegate, on_round=self._on_round
-        )
         self._means = means
         self._before = before
         self._ref = means.clients.ref(key)
         self._settings = means.config.settings_for(self._ref.repo)
+        self.runner = Runner(
+            name=means.name,
+            serving=True,
+            opt_in=self._settings.serve.label,
+            delegate=means.delegate,
+            on_round=self._on_round,
+        )
         self._admitted_head: str | None = None
         self._why_out: str | None = None
         self._fenced = False
@@ -91,14 +109,13 @@ class Pass:
             raise Interrupted
         if not self._means.config.settings_for().serve.covers(self._ref.repo):
             return self._out("serve.repos does not name its repository")
-        github, label = self._github(), self._settings.serve.label
-        if not self._was_in and optin.is_plainly_out(github, self._ref, label):
+        github = self._github()
+        if not self._was_in and optin.is_plainly_out(github, self._ref, self.runner):
             return self._out("it is closed, or lacks the label")
-        pull = CheckedPull(github, self._ref, self._means.config, self._check)
+        pull = _CheckedPull(github, self._ref, self._means.config, self._check)
         with only_runner(self._ref):
-            disk.mark_used(self._ref)
             try:
-                return self._paused(CheckedLoop(pull, self.runner).advance())
+                return self._paused(Loop(pull, self.runner).advance())
             except (Interrupted, Halted):
                 if not self._why_out:
                     raise
@@ -127,7 +144,7 @@ class Pass:
         if seen.verdict is Verdict.UNKNOWN:  # on which the loop takes no step
             return
         self._means.clients.note_viewer(seen.snapshot.viewer)
-        why = optin.why_out(self._github(), seen.snapshot, self._settings.serve.label)
+        why = optin.why_out(self._github(), seen.snapshot, self.runner)
         if why and not (self._was_in and self._owes_answers(seen)):
             self._why_out = why
             self.runner.stop.set()
@@ -145,6 +162,12 @@ class Pass:
         last = record.rounds[-1] if record and record.rounds else None
         return last if last and last.runner == self.runner.name else None
 
+    def _has_only_copy(self, seen: Evaluation) -> bool:
+        """Of a held change, which a person can still publish after a pause or an opt-out."""
+        last, pr = self._last_round(seen), seen.worklist.pr
+        unshared = last and last.result is Result.HELD and not last.kept_at
+        return bool(last and unshared and last.head == pr.head and pr.state == "OPEN")
+
     def _owes_answers(self, seen: Evaluation) -> bool:
         last = self._last_round(seen)
         pushed = {commit.sha for commit in seen.snapshot.commits}
@@ -155,23 +178,22 @@ class Pass:
         seen = pull.look()
         if seen.verdict is Verdict.UNKNOWN:
             raise PrloopError(seen.reasons[0].text)
+        disk.mark(self._ref, precious=self._has_only_copy(seen))
         if not (record := seen.worklist.memory.loop):
             return
         if (last := self._last_round(seen)) and last.result is Result.RUNNING:
             last = replace(last, result=Result.CANCELLED, detail=why, finished_at=self._now())
             record = record.with_last(last)
             self._on_round(last)
-        record, end, loop = (
-            replace(record, at_rest=True),
-            End(why, paused=True),
-            Loop(pull, self.runner),
-        )
+        record, end = replace(record, at_rest=True), End(why, paused=True)
+        loop = Loop(pull, self.runner)
         loop.end(seen, Plan(end, record, Stage.HANDS_OFF), end, loop.journal(seen, record))
 
     def _paused(self, pause: Pause) -> After:
         step, seen = pause.step, pause.seen
         if isinstance(step, Wait) and step.blind:
             return self._again(step.why, seen.snapshot.rate_limit_resets_at)
+        disk.mark(self._ref, precious=self._has_only_copy(seen))
         if isinstance(step, Wait):
             due = min(step.until, next_look(seen, self._settings.loop.poll) or step.until)
             # A wait's own words may quote a check's name, which is someone else's text.
@@ -184,8 +206,6 @@ class Pass:
         if (ending := f"{why} {pr.head}") != self._before.ending:
             metrics.endings.labels(why).inc()
             metrics.rounds_per_pull.observe(record.number if record else 0)
-        if step.ending is Ending.HELD and record and not record.rounds[-1].kept_at:
-            disk.mark_precious(self._ref)
         self._ended("ended", cause=why)
         return After(Standing.IN if pr.state == "OPEN" else Standing.OUT, ending=ending)
 

@@ -109,12 +109,8 @@ class _Among:
                 self._session.exec_driver_sql(f"SET idle_session_timeout = '{_SESSION_ENDS}'")
             yield self._session
         except sa.exc.SQLAlchemyError:
-            session, self._session, self._locked, self._missing_since = (
-                self._session,
-                None,
-                False,
-                {},
-            )
+            session, self._session = self._session, None
+            self._locked, self._missing_since = False, {}
             if session:
                 session.invalidate()
                 session.close()
