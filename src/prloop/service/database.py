@@ -15,6 +15,7 @@ from prloop.read.home import home, make_private
 # Raise it with any change to the tables, or to a workflow's name, arguments or steps.
 FORMAT = 1
 LOCK_SPACE = 0x70726C70  # the first half of each of our advisory locks
+IDLE_TRANSACTION = 15  # seconds for which a worker that vanished may keep its rows locked
 _SET_UP_LOCK = 0
 _OLDEST_POSTGRESQL = 14  # the first with idle_session_timeout
 # Without these, a connection to a host that vanished hangs for a quarter of an hour or more.
@@ -123,8 +124,7 @@ def cause(error: Exception) -> str:
 
 
 def _limit_transactions(connection: Any, _: object) -> None:
-    """A worker that vanishes in a transaction must not keep its rows locked."""
-    connection.execute("SET idle_in_transaction_session_timeout = '15s'")
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{IDLE_TRANSACTION}s'")
     connection.commit()
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from dbos import DBOS, DBOSPortableJSONSerializer
 
+from prloop.service.database import IDLE_TRANSACTION
 from prloop.service.queues import APPLICATION, PASS, SWEEP, TIMER, WORKFLOW_VERSION
 
 _POLL_SECONDS = {PASS: 0.1, TIMER: 0.25, SWEEP: 0.5}
@@ -21,6 +22,7 @@ def launch(url: str, worker: str, max_passes: int, steps: dict[str, Callable[...
             "enable_otlp": False,
             "use_listen_notify": False,
             "sys_db_pool_size": 8,
+            "sys_db_idle_transaction_timeout_sec": IDLE_TRANSACTION,
             "log_level": "WARNING",
         }
     )
