@@ -1,5 +1,17 @@
-"""`python -m prloop`."""
+"""The `prloop` process."""
 
-from prloop.cli import main
+import atexit
+import gc
 
-main(prog_name="prloop")
+
+def run() -> None:
+    # Imports and a read make many objects and next to no cycles: collections would find nothing.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    from prloop.cli import main
+
+    main(prog_name="prloop")
+
+
+if __name__ == "__main__":
+    run()

@@ -1,12 +1,12 @@
 """Options that pick items by severity, category, author, path and time."""
 
 import functools
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from fnmatch import fnmatchcase
 from typing import Any
 
 import click
+from msgspec import Struct
 
 from prloop.cli.options import Callback
 from prloop.model.errors import BadInput
@@ -15,8 +15,7 @@ from prloop.model.worklist import Evaluation, Item
 from prloop.settings import parse_duration
 
 
-@dataclass(frozen=True)
-class Filters:
+class Filters(Struct, frozen=True):
     """An item must pass each filter that is set, by any one of its values."""
 
     severity: Severity | None = None

@@ -1,7 +1,5 @@
 """The `prloop` command: loads one subcommand, and turns its failures into exit codes."""
 
-import atexit
-import gc
 import io
 import os
 import sys
@@ -126,9 +124,6 @@ class _LazyGroup(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        # A read makes many objects and next to no cycles, so most collections would find nothing.
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
         with _failures_as_exit_codes():

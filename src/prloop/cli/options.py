@@ -4,11 +4,11 @@ import functools
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import click
+from msgspec import Struct
 
 from prloop import api
 from prloop.cli.group import CONFIG_PATH
@@ -24,8 +24,7 @@ Callback = Callable[..., None]
 PR_HELP = "PR is a number, a URL, owner/repo#N or a branch. Without it, the current branch is used."
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True):
     """The pull request that the user named, on GitHub or in a saved snapshot."""
 
     pr: str | None = None

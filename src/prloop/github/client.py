@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import msgspec
 import urllib3
+from msgspec import Struct, field
 
 from prloop.clock import Clock
 from prloop.github import queries
@@ -33,15 +33,13 @@ Json = dict[str, Any]
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Response:
+class Response(Struct, frozen=True):
     status: int
     headers: Mapping[str, str]
     body: Any
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(Struct, frozen=True):
     """GraphQL answers in part: where `errors` has a path, `data` has a null."""
 
     data: Json

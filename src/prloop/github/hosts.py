@@ -1,8 +1,9 @@
 """Where a GitHub host's API is, and which token may be sent to it."""
 
 import os
-from dataclasses import dataclass
 from urllib.parse import urlsplit
+
+from msgspec import Struct
 
 from prloop.model.errors import NotAuthenticated
 
@@ -11,8 +12,7 @@ TOKEN_VARIABLES = ("GH_TOKEN", "GITHUB_TOKEN")
 ENTERPRISE_TOKEN_VARIABLES = ("GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 
 
-@dataclass(frozen=True)
-class Host:
+class Host(Struct, frozen=True):
     name: str
     web_url: str
     api_url: str

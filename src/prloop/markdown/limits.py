@@ -13,17 +13,18 @@ _DEEP_LINE = re.compile(
     rf"(?:[ \t]*+(?:>|[-+*][ \t]|\d{{1,9}}+[.)][ \t]|\[\^[^\]\s]++\]:)){{{MAX_DEPTH}}}"
 )
 _TABLE_RULE = r"[ \t>]*+(?=[^|]*+\|)[ \t|:]*+-[ \t|:-]*+"
-_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*+)")
 _ATTRIBUTE = r"""[\s/]*+[^\s/>][^\s/>=]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?"""
-# It matches every tag, so that none is searched twice. The group is an attribute too many.
-_SURPLUS_ATTRIBUTE = rf"<[a-zA-Z][^\s/>]*+(?:{_ATTRIBUTE}){{0,{MAX_ATTRIBUTES}}}+({_ATTRIBUTE})?"
-_TOO_SHORT_TO_MATTER = 16_000
-_NEED_NO_END = frozenset(
-    {"br", "hr", "img", "input", "source", "wbr", "col", "p", "li", "td", "th", "tr", "dd", "dt"}
+# It matches a tag whole, so that none is searched twice. The group is an attribute too many.
+_SURPLUS_ATTRIBUTE = (
+    rf"<[a-zA-Z][^\s/>]*+(?!>)(?:{_ATTRIBUTE}){{0,{MAX_ATTRIBUTES}}}+({_ATTRIBUTE})?".encode()
 )
+_TOO_SHORT_TO_MATTER = 16_000
+_NEED_NO_END = rb"(?:p|li|br|hr|img|input|source|wbr|col|td|th|tr|dd|dt)[\s/<>]"
+# Most tags are a pair around plain words, which leaves nothing open and so is passed over.
+_PLAIN_PAIR = rb"(?:code>[^<]*+</code>|strong>[^<]*+</strong>|summary>[^<]*+</summary>)"
+_TAG = re.compile(rb"<(?:%s|(/?)(?!%s)([a-z][^\s/<>]*+))" % (_PLAIN_PAIR, _NEED_NO_END))
 # An HTML parser copies each of these that is left open into every later paragraph.
-_STYLES = ("a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong")
-_REOPENED = frozenset((*_STYLES, "tt", "u"))
+_REOPENED = frozenset(b"a b big code em font i nobr s small strike strong tt u".split())
 
 
 class TooComplex(Exception):
@@ -41,7 +42,8 @@ def too_many_elements() -> TooComplex:
 def check_markdown(body: str) -> None:
     if len(body) > MAX_CHARACTERS:
         raise TooComplex(f"is longer than {MAX_CHARACTERS:,} characters")
-    body = body.replace("\r\n", "\n").replace("\r", "\n")
+    if "\r" in body:
+        body = body.replace("\r\n", "\n").replace("\r", "\n")
     if _DEEP_LINE.search("\n" + body):
         raise too_deep()
     most_cells = body.count("|") * body.count("\n")
@@ -61,18 +63,18 @@ def _table_cells(body: str) -> int:
     return cells
 
 
-def check_html(html: str) -> None:
-    tags = html.count("<")
-    if tags - html.count("</") > MAX_ELEMENTS or tags > 2 * MAX_ELEMENTS:
+def check_html(html: bytes) -> None:
+    tags = html.count(b"<")
+    if tags - html.count(b"</") > MAX_ELEMENTS or tags > 2 * MAX_ELEMENTS:
         raise too_many_elements()
     if len(html) > _TOO_SHORT_TO_MATTER and any(re.findall(_SURPLUS_ATTRIBUTE, html)):
         raise TooComplex(f"has a tag with more than {MAX_ATTRIBUTES:,} attributes")
     if tags <= MAX_OPEN_STYLES:
         return
-    unclosed: dict[str, int] = {}
+    unclosed: dict[bytes, int] = {}
     depth = styles = 0
     for closing, name in _TAG.findall(html.lower()):
-        if name in _NEED_NO_END or (closing and not unclosed.get(name)):
+        if not name or (closing and not unclosed.get(name)):
             continue
         step = -1 if closing else 1
         unclosed[name] = unclosed.get(name, 0) + step

@@ -17,11 +17,11 @@ _SYNONYMS = {"b": "strong", "i": "em", "s": "del", "strike": "del", "tt": "code"
 _KEPT = BLOCKS | {"a", "br", "code", "del", "em", "img", "strong", "sub", "sup"}
 _WITH_ATTRIBUTES = frozenset({"a", "img", "ol", "pre"})
 _BREAKS_LINE = frozenset({"div", "section", "dl", "dt", "dd", "center", "caption", "figure"})
-_HIDING_TAG = re.compile(rf"<({'|'.join(sorted(hiding.TAGS))})>", re.IGNORECASE)
+_HIDING_TAG = re.compile(rf"<({'|'.join(sorted(hiding.TAGS))})>".encode(), re.IGNORECASE)
 
 # `__init__.py` would come back as a bold "init", so double underscores sit out the parse.
-_DOUBLE_UNDERSCORE = re.compile(r"__(?<![_\\]__)(?!_)")
-_STAND_IN, _STAND_IN_QUOTED = "\ufdd0", "%EF%B7%90"
+_DOUBLE_UNDERSCORE = re.compile(rb"__(?<![_\\]__)(?!_)")
+_STAND_IN, _STAND_IN_QUOTED = "\ufdd0".encode(), b"%EF%B7%90"
 
 _LINE_END = Node("", (), "\n")  # between any two blocks
 
@@ -34,24 +34,23 @@ def parse(body: str) -> Document:
     from selectolax.lexbor import LexborHTMLParser
 
     limits.check_markdown(body)
-    source = body.encode(errors="replace").decode()
-    if "__" in source:
-        source = _DOUBLE_UNDERSCORE.sub(_STAND_IN, source)
+    source = _DOUBLE_UNDERSCORE.sub(_STAND_IN, body.encode(errors="replace")).decode()
     options = Options.UNSAFE | Options.GITHUB_PRE_LANG | Options.FOOTNOTES
-    html: str = markdown_to_html(source, extensions=_EXTENSIONS, options=options)
-    html = html.replace(_STAND_IN, "__").replace(_STAND_IN_QUOTED, "__")
+    # As bytes, since one emoji makes a string four times as long to search.
+    html = markdown_to_html(source, extensions=_EXTENSIONS, options=options).encode()
+    html = html.replace(_STAND_IN, b"__").replace(_STAND_IN_QUOTED, b"__")
     limits.check_html(html)
-    root = LexborHTMLParser("<body>" + _spell_out_mentions(html)).body
+    root = LexborHTMLParser(b"<body>" + _spell_out_mentions(html)).body
     builder = _Builder()
     blocks = _as_blocks(builder.children(root, 0)) if root else []
     return Document(blocks, builder.comments)
 
 
-def _spell_out_mentions(html: str) -> str:
+def _spell_out_mentions(html: bytes) -> bytes:
     """A "<template>" that never closes is a word in a sentence, and must not hide the rest."""
     for name in set(_HIDING_TAG.findall(html)):
-        if f"</{name}>" not in html:
-            html = html.replace(f"<{name}>", f"&lt;{name}&gt;")
+        if b"</%s>" % name not in html:
+            html = html.replace(b"<%s>" % name, b"&lt;%s&gt;" % name)
     return html
 
 
@@ -64,15 +63,16 @@ class _Builder:
         if depth > limits.MAX_DEPTH:
             raise limits.too_deep()
         nodes: list[Node] = []
-        for child in parent.iter(include_text=True):
-            tag = child.tag or ""
-            if tag == "-text":
+        child = parent.first_child
+        while child is not None:
+            if child.is_text_node:
                 text = child.text_content or ""
                 nodes.append(_LINE_END if text == "\n" else Node("", (), visible(text)))
-            elif tag == "-comment":
+            elif (tag := child.tag or "") == "-comment":
                 self.comments.append((child.comment_content or "").strip())
             elif tag not in hiding.TAGS:
                 nodes += self._element(child, _SYNONYMS.get(tag, tag), depth)
+            child = child.next
         return nodes
 
     def _element(self, element: "LexborNode", tag: str, depth: int) -> list[Node]:

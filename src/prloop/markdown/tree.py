@@ -31,7 +31,7 @@ class Node(Struct, eq=False, gc=False):
             return "\n" if self.tag == "br" else self.data
         if self._raw_text is None:
             end = "\n" if self.tag in BLOCKS and self.tag != "pre" else ""
-            self._raw_text = "".join([child.raw_text for child in self.children]) + end
+            self._raw_text = "".join([each.data or each.raw_text for each in self.children]) + end
         return self._raw_text
 
     @property
@@ -127,11 +127,15 @@ def blocks_in(blocks: Sequence[Node]) -> Iterator[Node]:
 
 def without(nodes: Iterable[Node], unwanted: Callable[[Node], object]) -> list[Node]:
     """The blocks, less those at any depth that are unwanted."""
-    return [
-        node.holding(without(node.children, unwanted)) if node.tag in NESTING else node
-        for node in nodes
-        if not unwanted(node)
-    ]
+    kept = []
+    for node in nodes:
+        if unwanted(node):
+            continue
+        # A block that loses nothing stays itself, and so keeps the text that it has worked out.
+        if node.tag in NESTING and (rest := without(node.children, unwanted)) != node.children:
+            node = node.holding(rest)
+        kept.append(node)
+    return kept
 
 
 def split(

@@ -5,7 +5,7 @@ the top, and it is loaded while the first request is in flight.
 """
 
 import threading
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from prloop.github.client import GitHub
 from prloop.github.errors import GitHubError
@@ -16,6 +16,7 @@ from prloop.model.pull import PullRef
 from prloop.model.snapshot import Snapshot
 
 HEAD_ATTEMPTS = 3
+_HEAD_START = 0.01  # seconds; beside a busy thread, each step of sending waits for its turn
 
 
 def read_snapshot(github: GitHub, ref: PullRef, *, with_logs: bool = True) -> Snapshot:
@@ -63,6 +64,7 @@ def _start(github: GitHub, ref: PullRef) -> Fetch:
 
     # A daemon, unlike a pool's thread, does not keep Ctrl-C waiting for a request that hangs.
     threading.Thread(target=ask, daemon=True).start()
+    wait([answer], _HEAD_START)
     from prloop.triage import warm_up
 
     warm_up.until(answer.done)

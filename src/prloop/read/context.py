@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from prloop.git import GitError, git, git_bytes
+from prloop.model.errors import PrloopError
 from prloop.model.worklist import Evaluation, Item
 from prloop.reports.text import markdown_code, one_line
 
@@ -24,7 +24,7 @@ def add_context(evaluation: Evaluation, checkout: Path | None = None) -> Evaluat
     if len(open_items) > MAX_OPEN_ITEMS or not re.fullmatch(r"[0-9a-f]{40,64}", head):
         return evaluation
     glances = {}
-    with suppress(GitError):
+    with suppress(PrloopError):
         for item in open_items:
             # An outdated thread's line number belongs to another commit.
             if item.trusted and not item.outdated and (seen := _glance(item, head, checkout)):
@@ -48,6 +48,8 @@ def _glance(item: Item, head: str, checkout: Path | None) -> str | None:
 
 def _file_at(commit: str, path: str, checkout: Path | None) -> bytes | None:
     """Walks the tree by object id, because a path from a comment must not reach an argv."""
+    from prloop.git import git, git_bytes  # a long worklist starts no process
+
     mode, found, size = "040000", commit, "-"
     for name in path.split("/"):
         if mode != "040000":

@@ -1,8 +1,9 @@
 """Parses what a user types for a pull request or a repository."""
 
 import re
-from dataclasses import dataclass
 from urllib.parse import urlsplit
+
+from msgspec import Struct
 
 from prloop.model.errors import BadInput
 
@@ -14,14 +15,12 @@ _NUMBER = r"[1-9][0-9]{0,8}"
 _FORMS = "Give a number, a URL, OWNER/REPO#N or a branch."
 
 
-@dataclass(frozen=True)
-class Repo:
+class Repo(Struct, frozen=True):
     name: str  # owner/name
     host: str | None = None
 
 
-@dataclass(frozen=True)
-class Reference:
+class Reference(Struct, frozen=True):
     """Whatever is None comes from -R, the environment or the checkout."""
 
     repo: Repo | None = None

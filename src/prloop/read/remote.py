@@ -1,6 +1,6 @@
 """One pull request on its host, to be looked at again and again."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from prloop.github.client import GitHub
 from prloop.model.pull import PullRef
@@ -10,8 +10,7 @@ from prloop.read.evaluate import evaluate
 from prloop.settings import Config
 
 
-@dataclass(frozen=True)
-class RemotePull:
+class RemotePull(Struct, frozen=True):
     github: GitHub
     ref: PullRef
     config: Config

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -98,13 +99,14 @@ def rated(point: Point, word: str | None, mark: str = "badge") -> Point:
     return replace(point, severity=SEVERITIES[word.lower()], signal=f"the {word} {mark}")
 
 
+@lru_cache(maxsize=256)
 def category_of(label: str) -> Category | None:
     """From a reviewer's own label, never from its prose."""
     label = label.lower()
     return next((kind for kind, words in _CATEGORY_WORDS.items() if re.search(words, label)), None)
 
 
-def group(pattern: str, text: str) -> str | None:
+def group(pattern: str | re.Pattern[str], text: str) -> str | None:
     match = re.search(pattern, text)
     return match[1] if match else None
 
@@ -156,7 +158,9 @@ def badge(blocks: Sequence[Node]) -> str | None:
     return next((word for word in words if word.lower() in SEVERITIES), None)
 
 
-def without_label(blocks: Sequence[Node], pattern: str) -> tuple[str | None, list[Node]]:
+def without_label(
+    blocks: Sequence[Node], pattern: str | re.Pattern[str]
+) -> tuple[str | None, list[Node]]:
     """The pattern's group, where the first paragraph starts with it, and what follows."""
     match = re.match(pattern, blocks[0].raw_text) if blocks and blocks[0].tag == "p" else None
     if match is None:
@@ -200,7 +204,7 @@ def first_sentence(blocks: Sequence[Node]) -> str:
     """A title for a finding that has none."""
     paragraphs = (node for node in blocks_in(blocks) if node.tag == "p" or node.is_heading)
     words = next(filter(None, map(words_of, paragraphs)), "") or Document(blocks).text
-    sentence = re.split(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<=[.!?。]) ", words, maxsplit=1)[0]
+    sentence = re.split(r" (?<=[.!?。] )(?<!\be\.g\. )(?<!\bi\.e\. )", words, maxsplit=1)[0]
     if len(sentence) > _LONGEST_TITLE:
         return sentence[:_LONGEST_TITLE].rsplit(" ", 1)[0] + "…"
     return sentence or "Untitled finding"

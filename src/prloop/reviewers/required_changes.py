@@ -21,7 +21,7 @@ MAX_REPEATED = 500_000  # characters; each criterion repeats the description
 
 _TYPES = ("Bug", "Missing Feature", "Regression", "Performance")
 _LEVELS = ("Critical", "High", "Medium", "Low")
-_MENTIONS = (r"required\s++changes", r"testing\s++progress")
+_MENTIONS = (rb"required\s*+changes", rb"testing\s*+progress")
 # An emoji may arrive as a shortcode, or garbled into letters outside ASCII.
 _EMOJI = r"(?::\w++:|[^a-zA-Z])*+"
 _REQUIRED = rf"(?i:{_EMOJI}required changes)(?:[^a-zA-Z]*+$| ?[:(—–-])"
@@ -31,7 +31,8 @@ _BOX = r"\s*+\[([ xX])\]\s++"
 
 def read(body: str) -> Reading | None:
     """None for a body in neither format."""
-    lower = body.lower()  # every comment comes by, and a search that ignores case is slow
+    # Every comment comes by, and a search that ignores case is slow.
+    lower = body.encode("ascii", errors="ignore").lower()
     if not any(re.search(mention, lower) for mention in _MENTIONS):
         return None
     document = parse(body)

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from prloop import markers, reviewers
 from prloop.model.labels import Kind, State
@@ -28,8 +29,7 @@ _ASKS_NOTHING = (Intent.NOTICE, Intent.THANKS, Intent.PRAISE, Intent.DONE, Inten
 _ASKED_BACK = Ruling(State.ANSWERED, "our reply is a question or a promise")
 
 
-@dataclass(frozen=True)
-class Post:
+class Post(Struct, frozen=True):
     id: str
     comment: Comment
     standing: Standing

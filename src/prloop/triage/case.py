@@ -1,7 +1,8 @@
 """What the rules of state share, and what they hand on to be labelled."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from prloop.model.labels import Kind, State
 from prloop.model.marks import Answer
@@ -16,8 +17,7 @@ from prloop.triage.ledger import Ledger
 from prloop.triage.trust import Standing, Trust
 
 
-@dataclass(frozen=True)
-class Case:
+class Case(Struct, frozen=True):
     snapshot: Snapshot
     settings: Settings
     ledger: Ledger
@@ -73,8 +73,7 @@ def stance_of(point: Point, path: str | None = None) -> Stance:
     return Stance(judged.intent, judged.why)
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(Struct, frozen=True):
     """A piece of written feedback whose state is decided."""
 
     id: str

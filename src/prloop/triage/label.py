@@ -141,4 +141,6 @@ def _category(entry: Entry, path: str | None) -> tuple[Category, str]:
         return entry.point.category, f"declared by {entry.point.signal or 'its reviewer'}"
     if entry.ruling.state is State.NOTICE:
         return Category.DOCS, "it asks for nothing"
-    return prose.categorize(f"{entry.point.title or ''}\n{entry.point.text}".strip(), path)
+    title, text = entry.point.title or "", entry.point.text
+    repeated = title.removesuffix("…") in text.partition("\n")[0]
+    return prose.categorize(text if repeated else f"{title}\n{text}".strip(), path)

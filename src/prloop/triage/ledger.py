@@ -1,9 +1,10 @@
 """Gathers what the genuine markers on a pull request say."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TypeVar
+
+from msgspec import Struct, field
 
 from prloop import markers
 from prloop.model.marks import Allowance, Answer, Answers, Mark, QaVerdict, ReviewAsked, Status
@@ -16,8 +17,7 @@ from prloop.triage.trust import Trust, all_comments
 M = TypeVar("M")
 
 
-@dataclass(frozen=True)
-class Given:
+class Given(Struct, frozen=True):
     """One of our answers, and the message that carried it."""
 
     answer: Answer
@@ -28,8 +28,7 @@ class Given:
         return self.message.comment_id is None
 
 
-@dataclass
-class Ledger:
+class Ledger(Struct):
     marked: dict[str, tuple[Comment, Mark]] = field(default_factory=dict)  # by node id
     answers: dict[str, list[Given]] = field(default_factory=dict)  # by item id, oldest first
     memory: Memory = field(default_factory=Memory)

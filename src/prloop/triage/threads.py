@@ -1,8 +1,8 @@
 """Whose turn it is in a review thread."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from prloop import markers, reviewers
@@ -34,8 +34,7 @@ class Move(Enum):
     PASSES = auto()  # changes nothing
 
 
-@dataclass(frozen=True, slots=True)
-class Turn:
+class Turn(Struct, frozen=True):
     comment: Comment
     point: Point
     standing: Standing

@@ -1,6 +1,5 @@
 """Snapshot to Worklist."""
 
-import dataclasses
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator
@@ -88,7 +87,7 @@ def _unless_echo(finding: Entry, opened: dict[tuple[str, str, str | None], str])
         thread = opened.get((finding.comment.author, point.locations[0].path, point.title))
         if thread:
             ruling = Ruling(State.NOTICE, f"it only lists the thread {thread} again")
-            return dataclasses.replace(finding, ruling=ruling)
+            return replace(finding, ruling=ruling)
     return finding
 
 

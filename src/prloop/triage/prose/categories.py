@@ -59,8 +59,7 @@ def categorize(text: str, path: str | None) -> tuple[Category, str]:
 
 
 def category_likelihoods(text: str, path: str | None) -> dict[Category, float]:
-    seen = features(text, path)
-    scorers = linear.shipped().categories
-    odds = {Category(name): math.exp(scorer.score(seen)) for name, scorer in scorers.items()}
+    scores = linear.shipped_categories().scores(features(text, path))
+    odds = {Category(name): math.exp(score) for name, score in scores.items()}
     total = sum(odds.values())
     return {category: each / total for category, each in odds.items()}

@@ -1,6 +1,7 @@
 """Grave things that a text may claim, as opposed to deny, suppose or merely mention."""
 
 import re
+from functools import lru_cache
 
 from prloop.triage.prose.words import Prose, Wording
 
@@ -50,11 +51,14 @@ _CLAUSE_BREAK = re.compile(r" (?:[,;:]|but|so|and|which|because|allow\w*|leading
 
 def claimed(wording: Wording, prose: Prose, *, asking: bool = False) -> re.Match[str] | None:
     """The first use of the wording that is asserted. With `asking`, a question asserts too."""
-    for match in wording.all(prose.said):
+    for match in _uses(wording, prose.said):
         before, after = _around(match)
         if not (denied(match) or _SUPPOSED.search(before) or (after.endswith("? ") and not asking)):
             return match
     return None
+
+
+_uses = lru_cache(maxsize=8)(Wording.all)  # severity and category look for the same claims
 
 
 def denied(match: re.Match[str]) -> bool:

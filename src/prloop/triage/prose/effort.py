@@ -54,7 +54,8 @@ def complexity(
         if match := _MANY_SPOTS.search(prose.said):
             return Complexity.SINGLE_FILE, f"it says {quoted(match)}"
         return Complexity.LOCAL, "it points at one place"
-    named = {name for each in prose.sentences for name in _FILE_NAME.findall(each.written)}
+    dotted = [word for each in prose.sentences for word in each.written.split() if "." in word]
+    named = set(_FILE_NAME.findall(" ".join(dotted)))
     if len(named) == 1:
         return Complexity.SINGLE_FILE, "it names one file"
     if named:

@@ -1,7 +1,9 @@
 """One plain line for a text: what is wrong, or what to do."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 from prloop.triage.prose import requests
 from prloop.triage.prose.courtesies import only_courteous
@@ -52,11 +54,11 @@ def title(text: str) -> str:
 
 
 def _headline(prose: Prose, text: str) -> str:
-    sentences = _informative(prose)
+    sentences = list(islice(_informative(prose), 3))
     if not sentences:
         return _stand_in(prose, text)
     # A short opener such as "One more thing." gives way to the sentence that says something.
-    telling = (each for each in sentences[:3] if each.said.count(" ") > 4 or _asks(each))
+    telling = (each for each in sentences if each.said.count(" ") > 4 or _asks(each))
     return _shorten(_plain(next(telling, sentences[0]).written))
 
 
@@ -71,7 +73,7 @@ def action_summary(text: str, title: str | None) -> str:
             return _shorten(_as_instruction(_plain(sentence.written)))
     if heading and heading != _SUGGESTED:
         return _shorten(heading)
-    if prose.suggests and not _informative(prose):
+    if prose.suggests and not any(_informative(prose)):
         return "Apply the suggested change"
     return _headline(prose, text)
 
@@ -84,14 +86,14 @@ def _asks(sentence: Sentence) -> bool:
     )
 
 
-def _informative(prose: Prose) -> list[Sentence]:
-    return [
+def _informative(prose: Prose) -> Iterator[Sentence]:
+    return (
         sentence
         for sentence in prose.sentences[:12]
         if not _UNINFORMATIVE.issuperset(sentence.said.split(maxsplit=4))
         and not sentence.written.startswith(("|", "!["))
         and not only_courteous(sentence.said)
-    ]
+    )
 
 
 def _stand_in(prose: Prose, text: str) -> str:
@@ -123,7 +125,8 @@ def _plain(written: str) -> str:
 
 
 def _without_emphasis(words: str) -> str:
-    return _EMPHASIS.sub(r"\2", _STRONG.sub("", words))
+    words = _STRONG.sub("", words)
+    return _EMPHASIS.sub(r"\2", words) if "*" in words or "_" in words else words
 
 
 def _capitalized(line: str) -> str:

@@ -1,7 +1,6 @@
 """The words of a finding that tell it from another, with the names in its code taken apart."""
 
 import re
-from functools import lru_cache
 
 _WORD = re.compile(r"[^\W\d]\w{1,79}+")
 _PART = re.compile(r"[A-Z]{2,}+(?![a-z])|[A-Z]?[a-z]++")
@@ -12,9 +11,10 @@ def words(text: str) -> set[str]:
     return set(_WORD.findall(text))
 
 
-@lru_cache(maxsize=16_384)
 def terms(word: str) -> tuple[str, ...]:
     """A word's stem. A name in code gives itself, after a backtick, and the stem of each part."""
+    if word.isascii() and word.isalpha() and word.islower():  # as most are
+        return (_stem(word),)
     parts = _PART.findall(word)
     if len(parts) < 2 and "_" not in word and not word[-1].isdigit():
         return (_stem(word.lower()),)
@@ -22,7 +22,7 @@ def terms(word: str) -> tuple[str, ...]:
 
 
 def _stem(word: str) -> str:
-    for ending in _ENDINGS:
+    for ending in _ENDINGS if word.endswith(_ENDINGS) else ():
         if word.endswith(ending) and len(word) - len(ending) >= 3:
             return word[: -len(ending)][:6]
     return word[:6]

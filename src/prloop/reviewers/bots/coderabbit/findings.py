@@ -12,14 +12,14 @@ from prloop.reviewers import parts
 
 _ADDRESSED = r"✅ (?:Addressed in commits? [0-9a-f]{7}|Confirmed as addressed|Resolved in )"
 _KINDS = r"Potential issue|Refactor suggestion|Verification agent|Nitpick|Codebase verification"
-_FOLDS = (
+_FOLDS = re.compile(
     r"(?i)[\Wℹ]*+(?:(?:recent )?review (?:details|info)|tools$|commits$|share$|tips$|learnings"
     r"|analysis chain|verification (?:inconclusive|successful)|supported by static analysis"
     r"|additional context used|run configuration"
     r"|files (?:selected|ignored|skipped|with no review|not )|context from checks|autofix"
     r"|finishing touches|actions? performed|prompts? (?:for|to fix)|fix all issues|fix coderabbit)"
 )
-_FOOTERS = (
+_FOOTERS = re.compile(
     rf"{_ADDRESSED}|Actionable comments posted: \d++$|Review continued from previous batch"
     r"|\[!\w++\]$|(?:\[!\w++\] )?(?:Some comments are outside the diff|Due to the large number"
     r"|Inline review comments failed to post)|(?:‼ IMPORTANT )?Carefully review the code before"
@@ -29,22 +29,23 @@ _FOOTERS = (
 
 def is_boilerplate(node: Node) -> bool:
     if node.tag == "details":
-        return bool(re.match(_FOLDS, node.summary))
+        return bool(_FOLDS.match(node.summary))
     if node.tag == "blockquote":
         return node.raw_text.startswith(("[!TIP]", "Note: CodeRabbit is an incremental"))
-    return node.tag == "p" and bool(re.match(_FOOTERS, node.text))
+    return node.tag == "p" and bool(_FOOTERS.match(node.text))
 
 
 def is_addressed(blocks: Sequence[Node]) -> bool:
-    return any(block.tag == "p" and re.match(_ADDRESSED, block.text) for block in blocks)
+    ticked = (block for block in blocks if block.tag == "p" and block.text.startswith("✅"))
+    return any(re.match(_ADDRESSED, block.text) for block in ticked)
 
 
 def read(blocks: Sequence[Node], *, needs_title: bool = False) -> Point:
     badges, rest = _take_badges(blocks)
     kept = _without_repeated_change(without(rest, is_boilerplate))
-    if _title(kept) is None:
+    if not (title := _title(kept)):
         kept = [*_buried_finding(rest), *kept]
-    title = _title(kept) or (parts.first_sentence(kept) if needs_title else None)
+        title = _title(kept) or (parts.first_sentence(kept) if needs_title else None)
     point = replace(parts.request(kept, title), addressed=is_addressed(blocks))
     if not badges:
         return point
@@ -58,12 +59,12 @@ def read(blocks: Sequence[Node], *, needs_title: bool = False) -> Point:
 
 def with_whole_diffs(body: str) -> str:
     """A diff of Markdown holds " ```" as context, which ends its fence and hides what follows."""
-    if " ```" not in body:
+    if " ```" not in body or "```diff" not in body:
         return body
     lines = body.split("\n")
     opened, fence = None, ""
     for number, line in enumerate(lines):
-        if "```" not in line and opened is None:
+        if "```" not in line and "</details>" not in line:
             continue
         line = line.rstrip()
         if line.lstrip("> ") == "```diff" and (opened is None or line == f"{fence}diff"):

@@ -18,13 +18,13 @@ from prloop.reviewers.bots.coderabbit import findings
 
 MAX_ENTRIES = 500  # with its approvals, which far outnumber its findings
 
-_SECTION = (
+_SECTION = re.compile(
     r"(?i)^\W*+((?:[a-z][a-z ,-]{0,60}? )?comments(?: failed to post| not posted)?"
     r"|outside the diff) \(\d{1,6}\)$"
 )
-_FILE = r"^(.{1,500}?)(?:-\d{1,9}-\d{1,9})? \(\d{1,6}\)$"
-_LINES = r"\s*+(?:Line range hint\s++)?L?(\d{1,9}(?:-\d{1,9})?):\s*+"
-_ASKS = (
+_FILE = re.compile(r"^(.{1,500}?)(?:-\d{1,9}-\d{1,9})? \(\d{1,6}\)$")
+_LINES = re.compile(r"\s*+(?:Line range hint\s++)?L?(\d{1,9}(?:-\d{1,9})?):\s*+")
+_ASKS = re.compile(
     r"(?i)(?:^|[;:—–.] ?)(?:verify|confirm|consider|ensure|check|fix|add|remove|avoid|update)\b"
     r"|\b(?:but|however|should|missing|concern)\b"
 )
@@ -32,7 +32,8 @@ _ASKS = (
 
 def take(blocks: Sequence[Node]) -> tuple[list[Point], int | None, list[Node]]:
     """The findings, how many the sections declare, and the rest of the body."""
-    parts.check_number(sum(map(_opens_entry, blocks_in(blocks))), MAX_ENTRIES)
+    if len(every := list(blocks_in(blocks))) > MAX_ENTRIES:
+        parts.check_number(sum(map(_opens_entry, every)), MAX_ENTRIES)
     blocks = _folded(blocks)
     found: list[Point] = []
     declared = None
@@ -53,7 +54,7 @@ def _folded(blocks: Sequence[Node]) -> list[Node]:
     kept: list[Node] = []
     section: list[Node] | None = None
     for block in blocks:
-        if (block.is_heading or parts.bold_lead(block)) and re.match(_SECTION, block.text):
+        if (block.is_heading or parts.bold_lead(block)) and _SECTION.match(block.text):
             section = [Node("summary", [block])]
             kept.append(Node("details", section))
         elif section is not None and (_holds_findings(block) or not block.text):
@@ -66,18 +67,24 @@ def _folded(blocks: Sequence[Node]) -> list[Node]:
 
 
 def _is_section(node: Node) -> bool:
-    return node.tag == "details" and bool(re.match(_SECTION, node.summary))
+    return _is_counted(node) and bool(_SECTION.match(node.summary))
+
+
+def _is_counted(node: Node) -> bool:
+    return node.tag == "details" and node.summary.endswith(")")
 
 
 def _opens_entry(block: Node) -> bool:
-    if block.tag != "p" or not re.match(_LINES, block.raw_text):
+    if block.tag != "p" or not _LINES.match(block.raw_text):
         return False
     lead = block.lead  # a sentence may also start "404: ..."
     return bool(lead and (lead.tag == "code" or re.match(r"\s*+(?:\d++-\d|Line r)", lead.data)))
 
 
 def _is_file(node: Node) -> bool:
-    return bool(re.match(_FILE, node.summary)) and any(map(_opens_entry, node.content))
+    return bool(
+        _is_counted(node) and _FILE.match(node.summary) and any(map(_opens_entry, node.content))
+    )
 
 
 def _own_span(node: Node) -> parts.Span | None:
@@ -103,7 +110,11 @@ def _folds(blocks: Sequence[Node]) -> Iterator[Node]:
 
 
 def _own_part(blocks: Sequence[Node]) -> list[Node]:
-    return without(blocks, lambda node: _holds_findings(node) or _is_section(node))
+    return without(blocks, _stands_apart)
+
+
+def _stands_apart(node: Node) -> bool:
+    return node.tag == "details" and (_holds_findings(node) or _is_section(node))
 
 
 def _entries(blocks: Sequence[Node], path: str | None) -> Iterator[Point]:
@@ -148,6 +159,5 @@ def _doubts(entries: list[Point]) -> list[Point]:
     return [
         replace(point, nitpick=True, low_confidence=True, severity=Severity.MINOR, signal=signal)
         for point in entries
-        if re.search(_ASKS, point.title or "")
-        and not re.match(r"LGTM|Good|Nice", point.title or "")
+        if _ASKS.search(point.title or "") and not re.match(r"LGTM|Good|Nice", point.title or "")
     ]
