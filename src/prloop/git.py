@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from prloop.model.errors import PrloopError
+from prloop.phrases import span
 
 TIMEOUT_SECONDS = 900
 
@@ -28,7 +29,9 @@ def git_bytes(
             capture_output=True,
             timeout=TIMEOUT_SECONDS,
         )
-    except (OSError, subprocess.TimeoutExpired) as error:
+    except subprocess.TimeoutExpired as error:
+        raise GitError(f"git {arguments[0]} did not end in {span(TIMEOUT_SECONDS)}") from error
+    except OSError as error:
         raise GitError(f"git could not be run ({error}). Check that it is installed.") from error
     if done.returncode:
         said = " ".join((done.stderr or done.stdout).decode(errors="replace").split())

@@ -43,10 +43,15 @@ def default_config_path() -> Path:
     return platformdirs.user_config_path("prloop", appauthor=False) / "config.toml"
 
 
+def named_config_path(given: Path | str | None) -> Path | None:
+    named = given or os.environ.get("PRLOOP_CONFIG")
+    return Path(named).expanduser() if named else None
+
+
 def load_config(path: Path | None = None) -> Config:
     """Reads `path`, else `$PRLOOP_CONFIG`, else the user's config.toml if there is one."""
-    named = path or os.environ.get("PRLOOP_CONFIG")
-    path = Path(named).expanduser() if named else default_config_path()
+    named = named_config_path(path)
+    path = named or default_config_path()
     if not named and not path.exists():
         return Config()
     try:
@@ -61,14 +66,25 @@ def load_config(path: Path | None = None) -> Config:
 
     general = _parse(text, str(path))
     repos = general.pop("repo", {})
-    if not isinstance(repos, dict) or not all(
-        "/" in name and isinstance(table, dict) for name, table in repos.items()
-    ):
-        raise BadInput(f'{path}: name a section for one repository like [repo."owner/name".gate].')
+    _check_repo_sections(repos, path)
     _convert(general, str(path))
     for name, table in repos.items():
         _convert(_merged(general, table), f"{path}, section for {name}")
     return Config(general, {name.lower(): table for name, table in repos.items()}, path)
+
+
+def _check_repo_sections(repos: object, path: Path) -> None:
+    """A section that no repository could match would leave its gate lax without a word."""
+    way_out = 'Name a section for one repository like [repo."owner/name".gate]'
+    if not isinstance(repos, dict):
+        raise BadInput(f"{path}: repo is not a section. {way_out}.")
+    seen = set()
+    for name, table in repos.items():
+        if not (re.fullmatch(r"[\w-]+/[\w.-]+(?<!\.git)", name) and isinstance(table, dict)):
+            raise BadInput(f"{path}: {name!r} under [repo] names no repository. {way_out}.")
+        if name.lower() in seen:
+            raise BadInput(f"{path}: {name} has sections under two spellings. Use one.")
+        seen.add(name.lower())
 
 
 def parse_policy(text: str) -> tuple[Table, list[str]]:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.commands.helpers import valid
 from tests.loop.helpers import (
     BOT,
     GUARD,
@@ -193,7 +194,7 @@ def test_log_shows_the_rounds(stage, pr):
     assert "has not run" in stage("log").stdout
     stage("run")
 
-    log, document = stage("log"), stage("log", "--json").json
+    log, document = stage("log"), valid("log", stage("log", "--json").json)
 
     assert f"pushed {pr.head[:7]}" in log.stdout
     assert "Open items: 2 -> 0" in log.stdout and "(+2)" in log.stdout

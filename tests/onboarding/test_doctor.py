@@ -7,6 +7,7 @@ import pytest
 import trustme
 
 from sandbox import GitHub
+from tests.commands.helpers import valid
 from tests.onboarding.helpers import install
 
 FIXER = '[fixer]\ncommand = ["true"]\n'
@@ -14,7 +15,7 @@ FIXER = '[fixer]\ncommand = ["true"]\n'
 
 def doctor(prloop, *args, **options):
     run = prloop("doctor", "--json", *args, **options)
-    checks = {check["name"]: check for check in run.json["checks"]}
+    checks = {check["name"]: check for check in valid("doctor", run.json)["checks"]}
     failed = any(check["status"] == "fail" for check in checks.values())
     assert (run.code, run.json["ok"]) == ((4, False) if failed else (0, True))
     assert all(check["mend"] for check in checks.values() if check["status"] in ("warn", "fail"))
@@ -60,6 +61,16 @@ def test_it_goes_on_past_each_failure(prloop, pr):
     }
     assert "Did you mean 'severity'" in checks["policy"]["detail"]
     assert checks["push"]["status"] == "ok"
+
+
+def test_init_is_advised_only_where_it_would_set_a_fixer(prloop, pr):
+    assert prloop("init").code == 0
+    assert doctor(prloop)["fixer"]["mend"].startswith("Install a coding agent")
+    install(prloop, "codex")
+    (config,) = prloop.home.rglob("config.toml")
+    assert doctor(prloop)["fixer"]["mend"] == f'Under [fixer] in {config}, set agent = "codex".'
+    config.unlink()
+    assert "prloop init" in doctor(prloop)["fixer"]["mend"]
 
 
 def test_the_text_says_how_to_mend_and_obeys_no_escape(prloop, pr):

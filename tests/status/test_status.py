@@ -9,7 +9,7 @@ from prloop.github import queries
 from prloop.model.errors import BadInput
 from prloop.read.many.batches import BATCH
 from prloop.read.many.board import POINTS_TO_READ_ONE
-from tests.commands.helpers import CONTROL, STYLE_OR_LINK, in_terminal, one_error
+from tests.commands.helpers import CONTROL, STYLE_OR_LINK, in_terminal, one_error, valid
 from tests.read.helpers import FIX_IT
 
 
@@ -38,7 +38,7 @@ def test_each_row_says_what_the_gate_says(prloop, inside, github):
 
     assert not [request for request in github.requests if request.path.endswith("/logs")]
     assert (run.code, run.stderr) == (0, "")
-    rows = run.json["pulls"]
+    rows = valid("status", run.json)["pulls"]
     assert [row["verdict"] for row in rows] == ["needs_person", "work", "waiting", "ready"]
     for row, pr in zip(rows, (person, work, waiting, ready), strict=True):
         assert row["reasons"] == [reason.text for reason in inside.look(pr).reasons]
@@ -90,7 +90,7 @@ def test_a_batch_that_times_out_is_split_and_the_culprit_spoils_no_other(prloop,
 
     run = prloop("status", "--json")
 
-    lost, *rest = run.json["pulls"]
+    lost, *rest = valid("status", run.json)["pulls"]
     assert [row["verdict"] for row in rest] == ["ready", "ready"]
     assert (lost["number"], lost["verdict"], lost["title"]) == (2, "unknown", "A known title")
     assert lost["threads"] is lost["checks"] is None

@@ -4,9 +4,9 @@ import io
 from typing import BinaryIO
 
 import click
-import msgspec
 
 from prloop.ci.logs import diagnose
+from prloop.cli.output import print_json
 from prloop.model.errors import BadInput
 
 _NOT_UTF8_TEXT = {
@@ -49,6 +49,6 @@ def command(log: BinaryIO, max_chars: int, as_json: bool) -> None:
     if not diagnosis.excerpt:
         raise BadInput("The log is empty. Check the command that wrote it.")
     if as_json:
-        click.echo(msgspec.json.format(msgspec.json.encode(diagnosis)))
+        print_json(diagnosis)
     else:
         click.echo(diagnosis.excerpt)

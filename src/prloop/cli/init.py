@@ -10,6 +10,7 @@ from prloop.model.errors import BadInput, Refused
 from prloop.onboarding import files, skill, survey
 from prloop.onboarding.template import config_text
 from prloop.reports.text import one_line
+from prloop.settings import default_config_path, named_config_path
 
 
 @click.command("init")
@@ -46,7 +47,7 @@ def command(
       prloop init --skill-dir .claude/skills    # keeps a config that exists
       prloop init -R owner/other --print        # to copy its section from
     """
-    path = files.config_path(context.meta.get(CONFIG_PATH))
+    path = named_config_path(context.meta.get(CONFIG_PATH)) or default_config_path()
     wants_skill = with_skill or skill_dir is not None
     if only_print and (wants_skill or force):
         raise BadInput("--print writes nothing. Leave out --force, --skill and --skill-dir.")

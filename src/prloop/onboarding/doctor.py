@@ -17,11 +17,11 @@ from prloop.settings import default_config_path, load_config
 def examine(config_path: str | None, pr: str | None, named_repo: str | None) -> Iterator[Result]:
     """Raises BadInput only for the arguments."""
     repo, no_repo = _repository(pr, named_repo)
-    settings = yield from _config(config_path, repo)
+    settings, config_file = yield from _config(config_path, repo)
     yield machine.check_git()
     yield machine.check_home()
     if settings:
-        yield from machine.check_programs(settings)
+        yield from machine.check_programs(settings, config_file)
     else:
         yield from skipped("the config did not load", "fixer")
     github = yield from check_connection(repo.host if repo else None)
@@ -48,14 +48,16 @@ def _repository(pr: str | None, named: str | None) -> tuple[Repo | None, Result 
         return None, None
 
 
-def _config(named: str | None, repo: Repo | None) -> Generator[Result, None, Settings | None]:
+def _config(
+    named: str | None, repo: Repo | None
+) -> Generator[Result, None, tuple[Settings | None, Path | None]]:
     try:
         config = load_config(None if named is None else Path(named))
         settings = config.settings_for(repo.name if repo else "")
     except BadInput as error:
         mend = "Mend that file, or start again with `prloop init --force`, which keeps a backup."
         yield Result("config", "fail", str(error), mend)
-        return None
+        return None, None
     if not config.path:
         yield Result("config", "ok", f"there is no {default_config_path()}, so defaults apply")
     else:
@@ -65,4 +67,4 @@ def _config(named: str | None, repo: Repo | None) -> Generator[Result, None, Set
             else ""
         )
         yield Result("config", "ok", f"{config.path}{own}")
-    return settings
+    return settings, config.path

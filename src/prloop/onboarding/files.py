@@ -6,13 +6,6 @@ from itertools import count
 from pathlib import Path
 
 from prloop.model.errors import PrloopError
-from prloop.settings import default_config_path
-
-
-def config_path(named: str | None) -> Path:
-    """Where the config is read from, whether or not it exists."""
-    named = named or os.environ.get("PRLOOP_CONFIG")
-    return Path(named).expanduser() if named else default_config_path()
 
 
 def save(path: Path, text: str) -> str:

@@ -3,14 +3,15 @@
 import os
 import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from prloop.git import GitError, git
 from prloop.loop import agents
-from prloop.loop.agents import bubblewrap
 from prloop.loop.agents.catalog import preset_for
 from prloop.loop.agents.environment import search_path
 from prloop.loop.agents.placeholders import from_home
@@ -53,12 +54,10 @@ def check_home() -> Result:
     return Result("home", "ok", str(folder))
 
 
-def check_programs(settings: Settings) -> Iterator[Result]:
+def check_programs(settings: Settings, config: Path | None) -> Iterator[Result]:
     if not settings.fixer.runs:
-        installed = find_agents().chosen
-        mend = f'set agent = "{installed}"' if installed else 'set agent or command = ["my-agent"]'
         detail = "none is set, and `fix` and `run` need one"
-        yield Result("fixer", "warn", detail, f"Run `prloop init`, or under [fixer] {mend}.")
+        yield Result("fixer", "warn", detail, _how_to_set_a_fixer(config))
     for role in Role:
         chosen = settings.role(role)
         if chosen.coderun:
@@ -69,13 +68,26 @@ def check_programs(settings: Settings) -> Iterator[Result]:
         if agent.is_local:
             yield _agent(f"fixer.{route}", agent, settings)
     loop = settings.loop
-    if loop.wrapper == "bubblewrap":
-        yield _bubblewrap()
-    elif loop.wrapper:
-        yield _program("wrapper", loop.wrapper[0])
-    for name, command in (("setup", loop.setup), ("verify", loop.verify)):
+    if loop.wrapper:
+        yield _wrapper(settings)
+    for name, other, command in (("setup", "verify", loop.setup), ("verify", "setup", loop.verify)):
         if command:
-            yield _inside_wrapper(name, command[0], settings) or _program(name, command[0])
+            alone = replace(settings, loop=replace(loop, **{other: None}))
+            yield _inside_wrapper(name, command[0], settings) or _command(name, command[0], alone)
+
+
+def _how_to_set_a_fixer(config: Path | None) -> str:
+    """`init` leaves a config that exists as it is, and can choose only an installed agent."""
+    found = find_agents()
+    if found.chosen and config:
+        return f'Under [fixer] in {config}, set agent = "{found.chosen}".'
+    if found.chosen:
+        return f"Run `prloop init`, which sets {found.chosen}."
+    where = f" in {config}" if config else ""
+    return (
+        f"Install a coding agent ({', '.join(found.known)}), then under [fixer]{where} set "
+        'agent to its name. For any other, set command = ["my-agent"].'
+    )
 
 
 def _agent(name: str, agent: AgentSettings, settings: Settings) -> Result:
@@ -95,21 +107,30 @@ def _inside_wrapper(name: str, program: str, settings: Settings) -> Result | Non
     return None
 
 
-def _bubblewrap() -> Result:
+def _wrapper(settings: Settings) -> Result:
+    wrapper = settings.loop.wrapper
     try:
-        bubblewrap.check()
+        # With an agent that is sure to be there, only the wrapper can fail.
+        agents.check(AgentSettings(command=(sys.executable,)), settings)
     except BadInput as error:
         return failure("wrapper", error, "Set another loop.wrapper.")
+    if isinstance(wrapper, tuple):
+        return _located("wrapper", wrapper[0])
     return Result("wrapper", "ok", "bubblewrap can make its namespaces")
 
 
-def _program(name: str, program: str) -> Result:
+def _command(name: str, program: str, settings: Settings) -> Result:
+    try:
+        agents.check_commands(settings)
+    except BadInput as error:
+        return failure(name, error, f"Correct loop.{name}.")
+    return _located(name, program)
+
+
+def _located(name: str, program: str) -> Result:
     if "/" in program and not from_home(program).startswith("/"):
         return Result(name, "skip", f"{program} is looked for in each clone")
-    if found := _found(program):
-        return Result(name, "ok", found)
-    mend = f'Install it, or correct loop.{name}, with each word apart: ["make", "test"].'
-    return Result(name, "fail", f"{program!r} was not found, or is not executable", mend)
+    return Result(name, "ok", _found(program) or program)
 
 
 def _found(program: str) -> str | None:

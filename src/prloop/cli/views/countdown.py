@@ -1,6 +1,5 @@
 """What `gate --wait` shows while it waits, on standard error."""
 
-import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from rich.text import Text
 from prloop.cli.output import complain
 from prloop.cli.views.console import said, spinner
 from prloop.model.worklist import Evaluation
+from prloop.phrases import span
 
 OnWait = Callable[[Evaluation, float, float], None]
 
@@ -47,11 +47,4 @@ def _awaited(evaluation: Evaluation) -> str:
 
 
 def _times(to_next_look: float, to_deadline: float) -> str:
-    return f"[next look in {_span(to_next_look)}; giving up in {_span(to_deadline)}]"
-
-
-def _span(seconds: float) -> str:
-    minutes, rest = divmod(math.ceil(max(seconds, 0)), 60)
-    if minutes >= 60:
-        return f"{minutes // 60}h{minutes % 60:02}m"
-    return f"{minutes}m{rest:02}s" if minutes else f"{rest}s"
+    return f"[next look in {span(to_next_look)}; giving up in {span(to_deadline)}]"
