@@ -16,14 +16,13 @@ from prloop.model.errors import BadInput, Refused
 from prloop.model.labels import Kind, State
 from prloop.model.marks import Allowance, Answer, Answers, LocalMark, Mark
 from prloop.model.pull import Thread, is_bot, same_account
-from prloop.model.reading import Intent
 from prloop.model.worklist import Evaluation, Item
 from prloop.phrases import listed
 from prloop.read import local
 from prloop.read.home import make_private, pull_dir
 from prloop.read.remote import RemotePull
 from prloop.reports import posts
-from prloop.triage import ledger, prose
+from prloop.triage import ledger
 from prloop.triage.ids import text_digest
 from prloop.triage.trust import all_comments
 from prloop.triage.worklist import build
@@ -44,8 +43,7 @@ class Response:
     files: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if len(self.answer.note) > MAX_NOTE:
-            raise BadInput(f"The message is over {MAX_NOTE:,} characters. Shorten it.")
+        _check_length(self.answer.note)
 
 
 @dataclass(frozen=True)
@@ -114,6 +112,7 @@ class Answerer:
     def allow(
         self, items: Sequence[Item], authors: Sequence[str], commits: Sequence[str], note: str = ""
     ) -> Receipt:
+        _check_length(note)
         known = self._seen.worklist.memory.allowed
         foreign = {item.comment_id for item in items if not item.trusted}
         foreign |= {r.comment_id for item in items for r in item.replies if not r.trusted}
@@ -129,7 +128,7 @@ class Answerer:
             return Receipt("none", ids, "already trusted" if named else "there is nothing to allow")
         if self._local:
             return self._keep(allowance, ids)
-        text = posts.allowance_text(allowance, items, note[:MAX_NOTE])
+        text = posts.allowance_text(allowance, items, note)
         self.comment(allowance, text)
         return Receipt("comment", ids, text)
 
@@ -238,6 +237,11 @@ class Answerer:
                 raise Unavailable(f"{error}. It is safe to run the same command again.") from error
 
 
+def _check_length(note: str) -> None:
+    if len(note) > MAX_NOTE:
+        raise BadInput(f"The message is over {MAX_NOTE:,} characters. Shorten it.")
+
+
 def _copies(body: str, seen: Evaluation) -> int:
     return sum(each.body == body for each in all_comments(seen.snapshot))
 
@@ -250,33 +254,6 @@ def _answers_in(seen: Evaluation) -> set[Answer]:
 def _combined(responses: Sequence[Response]) -> tuple[Answers, str]:
     entries = (posts.answer_entry(each.item, each.answer, each.files) for each in responses)
     return Answers(answers=tuple(each.answer for each in responses)), "\n\n".join(entries)
-
-
-def response(
-    seen: Evaluation,
-    item: Item,
-    outcome: Literal["replied", "resolved", "declined"],
-    note: str = "",
-    *,
-    reason: str | None = None,
-    commit: str | None = None,
-) -> Response:
-    """A user's answer. With `commit` it says "fixed", so the commit must be on the pull request."""
-    # Outside a thread a reply settles its item, which "will fix" or a question back must not.
-    said = prose.cue(note)
-    unfinished = "?" in note or (said is not None and said.intent is Intent.PROMISE)
-    follows_up = outcome == "replied" and unfinished and not item.thread_id
-    answer = Answer(
-        id=item.id,
-        fingerprint=item.fingerprint,
-        outcome="fixed" if commit else "question" if follows_up else outcome,
-        note=note.strip(),
-        reason=reason,
-        commit=commit and commit_on_pull(seen, commit),
-    )
-    if outcome == "replied" and not answer.note:
-        raise BadInput("A reply needs a message. Give one with -m.")
-    return Response(item, answer)
 
 
 def commit_on_pull(seen: Evaluation, typed: str) -> str:

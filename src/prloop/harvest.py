@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import uuid
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,8 +10,8 @@ from typing import Annotated, TypeVar
 
 import msgspec
 
-from prloop.git import GitError, git
 from prloop.model.errors import BadInput, PrloopError
+from prloop.read.atomic import replacing
 from prloop.reports.feedback import STATUS_HEADING
 
 RUNS = Path(".runs")
@@ -50,20 +49,6 @@ class _IndexEntry(msgspec.Struct, frozen=True):
 
 class _Index(msgspec.Struct, frozen=True):
     runs: tuple[_IndexEntry, ...]
-
-
-def repository_root() -> Path:
-    try:
-        return Path(git("rev-parse", "--show-toplevel"))
-    except GitError:
-        return Path.cwd()
-
-
-def local_head(root: Path) -> str | None:
-    try:
-        return git("rev-parse", "--verify", "HEAD", cwd=root)
-    except GitError:
-        return None
 
 
 @dataclass(frozen=True)
@@ -115,16 +100,11 @@ class Run:
             raise self._cannot_write(REPORT, error) from error
 
     def save(self, name: str, content: bytes) -> None:
-        """A reader finds the old file or the new one, never a part."""
         folder = self.root / self.folder
-        partial = folder / f".{name}.{uuid.uuid4().hex}"
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            try:
-                partial.write_bytes(content)
-                partial.replace(folder / name)
-            finally:
-                partial.unlink(missing_ok=True)
+            with replacing(folder / name) as file:
+                file.write(content)
         except OSError as error:
             raise self._cannot_write(name, error) from error
 

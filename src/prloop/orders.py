@@ -3,19 +3,26 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from prloop.answer import Answerer, Receipt, commit_on_pull, fresh_look, response
+from prloop.answer import Answerer, Receipt, Response, commit_on_pull, fresh_look
+from prloop.ci.checks import pushed_at
 from prloop.github import writes
-from prloop.model.errors import Refused
+from prloop.model.errors import BadInput, Refused
+from prloop.model.marks import Answer
+from prloop.model.reading import Intent
+from prloop.model.snapshot import Snapshot
 from prloop.model.worklist import Evaluation, Item
 from prloop.plan.labels import SKIP
 from prloop.read.remote import RemotePull
+from prloop.triage import prose
 from prloop.triage.select import select
+
+Order = Literal["replied", "resolved", "declined"]
 
 
 def answer(
     pull: RemotePull,
     items: Sequence[str | Item],
-    outcome: Literal["replied", "resolved", "declined"],
+    outcome: Order,
     message: str,
     *,
     reason: str | None = None,
@@ -55,6 +62,65 @@ def set_paused(pull: RemotePull, paused: bool) -> None:
         writes.add_labels(pull.github, pull.ref, [SKIP])
     else:
         writes.remove_label(pull.github, pull.ref, SKIP)
+
+
+def response(
+    seen: Evaluation,
+    item: Item,
+    outcome: Order,
+    note: str = "",
+    *,
+    reason: str | None = None,
+    commit: str | None = None,
+) -> Response:
+    """A user's answer. With `commit` it says "fixed", which that commit must bear out."""
+    note = note.strip()
+    if outcome == "replied" and not note:
+        raise BadInput("A reply needs a message. Give one with -m.")
+    if outcome == "resolved" and item.check:
+        raise Refused(
+            f"Nothing was written: {item.id} is a check, and only a pass clears it. "
+            "Push a fix, or re-run it."
+        )
+    if commit is not None:
+        commit = commit_on_pull(seen, commit)
+        if _predates(seen.snapshot, commit, item):
+            raise Refused(
+                f"Nothing was written: {commit[:7]} is older than what the reviewer says in "
+                f"{item.id}, so it is not the fix. Push the fix, and name that commit."
+            )
+    # Outside a thread a reply settles its item, which "will fix" or a question back must not.
+    follows_up = outcome == "replied" and not item.thread_id and _is_unfinished(note)
+    return Response(
+        item,
+        Answer(
+            id=item.id,
+            fingerprint=item.fingerprint,
+            outcome="fixed" if commit else "question" if follows_up else outcome,
+            note=note,
+            reason=reason,
+            commit=commit,
+        ),
+    )
+
+
+def _is_unfinished(note: str) -> bool:
+    said = prose.cue(note)
+    return "?" in note or (said is not None and said.intent is Intent.PROMISE)
+
+
+def _predates(snapshot: Snapshot, sha: str, item: Item) -> bool:
+    """Whether the item's writer already had that commit before them."""
+    if item.is_open and any(reply.ours and sha in reply.text for reply in item.replies):
+        return True  # we named it before, and they were not content
+    order = [commit.sha for commit in snapshot.commits]
+    reviewed = [thread.commit for thread in snapshot.threads if thread.id == item.thread_id]
+    reviewed += [review.commit for review in snapshot.reviews if review.id == item.comment_id]
+    if reviewed and reviewed[0] in order:
+        return order.index(sha) <= order.index(reviewed[0])
+    # A comment in the discussion names no commit, and only the head's push has a known time.
+    made_at = snapshot.commits[order.index(sha)].committed_at
+    return (pushed_at(snapshot) if sha == snapshot.pr.head else made_at) < item.created_at
 
 
 def _select(seen: Evaluation, items: Sequence[str | Item]) -> list[Item]:

@@ -40,11 +40,51 @@ def test_an_item_has_many_names(stage, github, thread, name):
 
 def test_a_group_is_resolved_with_its_commit(stage, pr, thread):
     twin, other = pr.thread("bob", GUARD), pr.thread("bob", RENAME, line=6)
+    pr.push()
 
     assert stage("resolve", thread.id, "--group", "--commit", pr.head[:7]).code == 0
 
     assert [each.resolved for each in (thread, twin, other)] == [True, True, False]
     assert replies(twin)[0].startswith(f"Fixed in {pr.head}.")
+
+
+def test_a_check_cannot_be_resolved(stage, github, pr, thread):
+    check = pr.check("test", "failure")
+    for more in ([], ["--commit", pr.head], ["--local"]):
+        run = stage("resolve", id_of(check), thread.id, *more)
+        assert run.code == 4 and "only a pass clears it" in run.stderr
+    assert not github.writes and set(stage.states().values()) == {"open"}
+
+
+def test_a_commit_that_the_reviewer_already_had_is_not_the_fix(stage, github, pr):
+    older = pr.head
+    pr.push()
+    asked = [pr.thread(BOT, GUARD), pr.review("bob", "COMMENTED", RENAME), pr.comment("bob", ROUND)]
+
+    for each in asked:
+        for commit in (older, pr.head):
+            run = stage("resolve", id_of(each), "--commit", commit)
+            assert run.code == 4 and "not the fix" in run.stderr
+    assert not github.writes
+
+    pr.push()
+    assert stage("resolve", *map(id_of, asked), "--commit", pr.head).code == 0
+
+
+def test_a_commit_made_before_a_comment_and_pushed_after_it_is_a_fix(stage, github, pr):
+    comment = pr.comment("bob", ROUND)
+    pr.push(at=github.clock.ago(minutes=30))
+    pr.check("test", "in_progress")
+    assert stage("resolve", comment.id, "--commit", pr.head).code == 0
+
+
+def test_a_fix_that_the_reviewer_rejected_is_not_claimed_again(stage, pr, thread):
+    pr.push()
+    assert [stage("resolve", thread.id, "--commit", pr.head).code for _ in range(2)] == [0, 0]
+    thread.reply(BOT, "Please fix it: it still fails on an empty list.")
+
+    assert "not the fix" in stage("resolve", thread.id, "--commit", pr.head).stderr
+    assert len(replies(thread)) == 1
 
 
 def test_a_filter_passes_over_checks_outsiders_and_what_is_settled(stage, github, pr, thread):
@@ -168,10 +208,14 @@ def test_an_outsiders_resolution_is_replaced(stage, thread):
     [
         (["reply", "ID"], "needs a message"),
         (["reply", "ID", "-m", "x" * 10_001], "Shorten it"),
+        (["allow", "--author", "carol", "-m", "x" * 10_001], "Shorten it"),
         (["decline", "ID"], "--reason"),
         (["resolve"], "Name the items"),
         (["resolve", "ID", "404"], "No item is named 404"),
         (["resolve", "ID", "--commit", "1234567"], "Push it first"),
+        (["resolve", "ID", "--commit", ""], "Push it first"),
+        (["resolve", "ID", "--as-agent"], "--commit"),
+        (["reply", "ID", "-m", "No.", "--as-agent", "--local"], "for a person"),
     ],
     ids=lambda value: value if isinstance(value, str) else value[0],
 )

@@ -72,6 +72,18 @@ def test_ci_status_needs_evidence_to_pass(prloop, pr):
     assert ci_status() == "PENDING"
 
 
+def test_a_red_check_is_a_blocker_whatever_was_said_about_it(prloop, pr):
+    check = f"FB-CI-{pr.check('test', 'failure').id}"
+    assert prloop("decline", check, "--pr", 1, "--reason", "flaky").code == 0
+
+    result = result_of(prloop("harvest", 1))
+
+    assert (result["ci_status"], result["ci_failing_checks"]) == ("FAILING", ["test"])
+    assert [blocker["id"] for blocker in result["blockers"]] == [check]
+    assert result["counts"]["critical"] == 1
+    assert work_ids(report_of(prloop)) == [check] and "(answered)" not in report_of(prloop)
+
+
 def test_the_run_is_the_newest_in_the_index_under_the_repositorys_root(prloop, pr):
     check_out(prloop, pr)
     pr.push()

@@ -11,11 +11,12 @@ from click.testing import CliRunner
 
 from prloop import markers
 from prloop.cli import main
-from prloop.clock import Clock
 from prloop.github import client
 from prloop.model.marks import Status
 from tests.conftest import Result
 from tests.loop.scripted import Agent, fix_all
+from tests.read.helpers import SandboxClock
+from tests.read.helpers import id_of as id_of
 
 BOT = "coderabbitai[bot]"
 GUARD = "Please guard against an empty list."
@@ -23,26 +24,11 @@ RENAME = "Please rename this variable to `subtotal`."
 ROUND = "Please round the result to two decimals."
 
 
-class FastClock(Clock):
-    """Sleeping moves the sandbox's time on, and lets the events that are due happen."""
-
-    def __init__(self, github):
-        self._time = github.clock
-        self._events = []
-        self.slept = 0
+class FineClock(SandboxClock):
+    """The sandbox gives whole seconds, and two rounds may start within one."""
 
     def now(self):
         return datetime.now(UTC) + timedelta(seconds=self.slept)
-
-    def sleep(self, seconds, stop=None):
-        self.slept += seconds
-        self._time.advance(seconds=seconds)
-        for event in [event for event in self._events if event[0] <= self.slept]:
-            self._events.remove(event)
-            event[1]()
-
-    def after(self, seconds, happening):
-        self._events.append((self.slept + seconds, happening))
 
 
 class Stage:
@@ -52,7 +38,7 @@ class Stage:
     """
 
     def __init__(self, prloop):
-        self.clock = FastClock(prloop.github)
+        self.clock = FineClock(prloop.github)
         self._prloop = prloop
         self._agents = []
 
@@ -119,11 +105,6 @@ def _toml(value):
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key} = {_toml(each)}" for key, each in value.items()) + "}"
     return json.dumps(value.command if isinstance(value, Agent) else value)
-
-
-def id_of(thing):
-    kinds = {"Thread": "RC", "Comment": "IC", "Review": "RV", "CheckRun": "CI"}
-    return f"FB-{kinds[type(thing).__name__]}-{thing.id}"
 
 
 def kinds(github):

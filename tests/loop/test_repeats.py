@@ -7,7 +7,17 @@ import threading
 
 import pytest
 
-from tests.loop.helpers import BOT, GUARD, RENAME, kinds, posts, replies, rounds, status_comments
+from tests.loop.helpers import (
+    BOT,
+    GUARD,
+    RENAME,
+    kinds,
+    posts,
+    replies,
+    rounds,
+    status,
+    status_comments,
+)
 from tests.loop.scripted import PATIENCE, approve, fix_all
 
 pytestmark = pytest.mark.usefixtures("ci")
@@ -89,13 +99,17 @@ def test_32_a_killed_run_leaves_no_orphan_agent(stage, prloop, pr, feedback, how
     def hangs(job):
         job.script = "sleep 600 & echo at work; sleep 600"
 
-    fixer = stage.cast(hangs, fix_all)
+    fixer = stage.cast(hangs, fix_all, loop={"labels": True})
     process = prloop.start("run", 1)
     assert any("at work" in line for line in process.stderr)
     process.send_signal(how)
     process.wait()
 
     assert fixer.jobs[0].is_gone()
+    if how == signal.SIGINT:
+        assert process.returncode == 130 and "fixing-in-progress" not in pr.labels
+        assert "Interrupted" in status(pr) and "is fixing" not in status(pr)
+        assert "| interrupted |" in status(pr)
     assert stage("run").code == 0
     assert_fixed_once(pr)
     assert not list((prloop.prloop_home / "work").iterdir())

@@ -67,10 +67,24 @@ def test_what_set_up_and_verify_leave_behind_is_not_pushed(stage, pr, thread):
     assert "by verify" not in pr.file("app.py")
 
 
-def test_a_failed_set_up_starts_no_agent(stage, thread):
-    fixer = stage.cast(loop={"setup": stage.agent(fails)})
+def test_a_failed_set_up_starts_no_agent(stage, pr, thread):
+    fixer = stage.cast(loop={"setup": stage.agent(fails), "labels": True})
     assert "set-up exited with code 1" in stage("fix").stderr
-    assert not fixer.jobs
+    assert not fixer.jobs and "fixing-in-progress" not in pr.labels
+
+
+@pytest.mark.parametrize("role", ["fixer", "quality"])
+def test_a_failed_set_up_stops_the_loop_and_is_not_held_against_an_agent(stage, pr, ci, role):
+    set_up = stage.agent(fails, do_nothing)
+    if role == "fixer":
+        pr.thread(BOT, GUARD)
+    agent = stage.cast(loop={"setup": set_up}, quality=stage.agent(do_nothing))
+
+    run = stage("run")
+
+    assert run.code == 3 and "Check loop.setup" in run.stdout and "Check loop.setup" in status(pr)
+    assert (rounds(pr), len(set_up.jobs), agent.jobs) == ([f"{role} cancelled"], 1, [])
+    assert stage("run").code == 0, "once it is mended, no new budget is needed"
 
 
 def test_a_failed_verify_goes_back_to_the_agent_once(stage, pr, thread):

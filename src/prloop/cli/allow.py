@@ -2,13 +2,13 @@
 
 import re
 import textwrap
-from dataclasses import replace
 
 import click
 
 from prloop.answer import commit_on_pull
 from prloop.cli.answering import Request, message_option, request_options
 from prloop.cli.filters import Filters, filter_options
+from prloop.cli.views.receipts import print_receipts
 from prloop.model.errors import BadInput
 from prloop.model.worklist import Item
 from prloop.reports.text import printable
@@ -31,7 +31,7 @@ def command(request: Request, filters: Filters, message: str, commit: str | None
       prloop allow --author carol
       prloop allow --commit 3f9c2ab
     """
-    whole_authors = not request.ids and not replace(filters, authors=())
+    whole_authors = not request.ids and filters == Filters(authors=filters.authors)
     authors = [name.removeprefix("@") for name in filters.authors] if whole_authors else []
     if not (request.ids or filters or commit):
         raise BadInput("Name what to allow: items by id or filter, an --author, or a --commit.")
@@ -43,7 +43,7 @@ def command(request: Request, filters: Filters, message: str, commit: str | None
         commits = [commit_on_pull(seen, commit)] if commit else []
         for item in items:
             _show_foreign_text(item)
-        request.show([answerer.allow(items, authors, commits, message)])
+        print_receipts([answerer.allow(items, authors, commits, message)], dry_run=request.dry_run)
 
 
 def _show_foreign_text(item: Item) -> None:

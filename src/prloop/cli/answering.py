@@ -2,22 +2,24 @@
 
 import functools
 import sys
-import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import click
 
-from prloop.answer import Answerer, Receipt, Response, fresh_look
+from prloop.answer import Answerer, fresh_look
+from prloop.cli.checkout import suggesting_pr_option
 from prloop.cli.filters import Filters
 from prloop.cli.options import Callback, Target, pr_option
 from prloop.cli.rounds import connect
+from prloop.cli.views.receipts import print_receipts
 from prloop.model.errors import BadInput
 from prloop.model.labels import State
 from prloop.model.worklist import Evaluation, Item
-from prloop.reports.text import one_line, printable
+from prloop.orders import Order, response
+from prloop.reports.text import printable
 from prloop.triage.select import select, with_duplicates
 
 IDS_HELP = (
@@ -36,7 +38,8 @@ class Request:
 
     @contextmanager
     def answerer(self) -> Iterator[tuple[Evaluation, Answerer]]:
-        pull = connect(self.target)
+        with suggesting_pr_option():
+            pull = connect(self.target)
         with fresh_look(pull) as seen:
             yield seen, Answerer(pull, seen, dry_run=self.dry_run, local=self.local)
 
@@ -54,21 +57,34 @@ class Request:
         alike = filter(is_live, with_duplicates(seen.worklist, named)) if self.group else ()
         return list({item.id: item for item in (*named, *alike)}.values())
 
-    def respond(self, filters: Filters, make: Callable[[Evaluation, Item], Response]) -> None:
+    def respond(
+        self,
+        filters: Filters,
+        outcome: Order,
+        message: str,
+        *,
+        as_agent: bool,
+        reason: str | None = None,
+        commit: str | None = None,
+    ) -> None:
+        """Every answer is checked before the first is written."""
         if not (self.ids or filters):
             raise BadInput("Name the items by id, or with a filter such as --author.")
+        if as_agent and self.local:
+            raise BadInput("--local settles an item unseen, which is for a person. Leave it out.")
         with self.answerer() as (seen, answerer):
-            responses = [make(seen, item) for item in self.items(seen, filters)]
-            if not responses:
-                print("No open item passes the filters.")
-                return
-            self.show(answerer.respond(responses))
+            responses = [
+                response(seen, item, outcome, message, reason=reason, commit=commit)
+                for item in self.items(seen, filters)
+            ]
+            if as_agent:
+                from prloop.cli.as_agent import with_manners
 
-    def show(self, receipts: Iterable[Receipt]) -> None:
-        for receipt in receipts:
-            print(one_line(receipt.describe(dry_run=self.dry_run)), flush=True)
-            if self.dry_run and receipt.action in ("reply", "comment"):
-                print(textwrap.indent(printable(receipt.text), "    "))
+                responses = [with_manners(seen, each) for each in responses]
+            if responses:
+                print_receipts(answerer.respond(responses), dry_run=self.dry_run)
+            else:
+                print("No open item passes the filters.")
 
 
 def request_options(callback: Callback) -> Callback:
@@ -99,4 +115,7 @@ message_option = click.option(
     metavar="TEXT",
     callback=_message,
     help="What to say; - reads standard input.",
+)
+as_agent_option = click.option(
+    "--as-agent", is_flag=True, help="For a coding agent: leave a person's decisions to a person."
 )

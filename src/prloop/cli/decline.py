@@ -2,8 +2,7 @@
 
 import click
 
-from prloop.answer import response
-from prloop.cli.answering import IDS_HELP, Request, message_option, request_options
+from prloop.cli.answering import IDS_HELP, Request, as_agent_option, message_option, request_options
 from prloop.cli.filters import Filters, filter_options
 from prloop.model.errors import BadInput
 
@@ -11,9 +10,12 @@ from prloop.model.errors import BadInput
 @click.command("decline", epilog=IDS_HELP)
 @click.option("--reason", metavar="WHY", help="A few words: wrong, out-of-scope, deferred, ...")
 @message_option
+@as_agent_option
 @request_options
 @filter_options
-def command(request: Request, filters: Filters, message: str, reason: str | None) -> None:
+def command(
+    request: Request, filters: Filters, message: str, reason: str | None, as_agent: bool
+) -> None:
     """Decline items. Every later brief tells the agent not to undo the decision.
 
     A bot's thread, or your own, is resolved. Anyone else's is left to them.
@@ -25,6 +27,4 @@ def command(request: Request, filters: Filters, message: str, reason: str | None
     why = " ".join((reason or "").replace("-", " ").replace("_", " ").split())[:80] or None
     if not (why or message.strip()):
         raise BadInput("Say why, with --reason (wrong, out-of-scope, deferred, ...) or -m.")
-    request.respond(
-        filters, lambda seen, item: response(seen, item, "declined", message, reason=why)
-    )
+    request.respond(filters, "declined", message, as_agent=as_agent, reason=why)

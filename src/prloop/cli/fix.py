@@ -5,7 +5,7 @@ import click
 from prloop.cli.filters import Filters, filter_options
 from prloop.cli.options import PR_HELP, Target, pr_argument
 from prloop.cli.rounds import conclude, connect, terminal_runner, yes_option
-from prloop.loop import foreground
+from prloop.loop import single
 
 
 @click.command("fix", epilog=PR_HELP)
@@ -25,7 +25,7 @@ def command(target: Target, filters: Filters, no_push: bool, yes: bool) -> None:
     """
     pull = connect(target)
     runner = terminal_runner(yes=yes)
-    if done := foreground.fix(pull, runner, push=not no_push, choose=filters.apply):
+    if done := single.fix(pull, runner, push=not no_push, choose=filters.apply):
         conclude(pull.ref, done, pushed=not no_push)
     else:
         print("There is nothing for an agent to fix. `prloop gate` says what else holds it.")

@@ -3,6 +3,7 @@
 import click
 
 from prloop import api
+from prloop.cli.checkout import warn_if_unpushed
 from prloop.cli.options import PR_HELP, Target, duration, json_option, load_config, pr_argument
 from prloop.cli.output import print_json, warn
 from prloop.model.errors import BadInput
@@ -49,6 +50,8 @@ def command(
         evaluation = api.evaluate(target.read(logs=False, spinner=not as_json), config)
     for warning in evaluation.worklist.warnings:  # unread sources are among the reasons
         warn(warning)
+    if not target.snapshot_file:
+        warn_if_unpushed(evaluation.snapshot)
     if as_json:
         print_json(verdict_document(evaluation))
     else:

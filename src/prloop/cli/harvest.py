@@ -1,7 +1,7 @@
 """`prloop harvest`: pr_feedback.md, and the Result block."""
 
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import click
 
@@ -9,9 +9,10 @@ from prloop import api
 from prloop.cli.options import PR_HELP, Target, evaluate, llm_option, load_config, pr_argument
 from prloop.cli.output import complain, warn
 from prloop.clock import Clock
-from prloop.harvest import RAW, REPORT, CannotProceed, Run, local_head, repository_root, run_for
+from prloop.harvest import RAW, REPORT, CannotProceed, Run, run_for
 from prloop.model.errors import BadInput, NotAuthenticated, NotFound, PrloopError
 from prloop.model.snapshot import SOURCE_NAMES, Snapshot
+from prloop.read import checkout
 from prloop.read.reference import Reference, parse_pull
 from prloop.reports.feedback import feedback_report, skipped_report
 from prloop.reports.result import NoHarvest, empty_result, result, result_block
@@ -82,7 +83,7 @@ class _Harvest:
         config = load_config()
         run, snapshot = self._read()
         evaluation = evaluate(snapshot, config, llm=llm)
-        head, local = snapshot.pr.head, local_head(run.root)
+        head, local = snapshot.pr.head, checkout.head()
         if head and local and local != head:
             warn(f"this checkout is at {local[:7]}; the report is about the head, {head[:7]}")
         if raw:
@@ -102,7 +103,7 @@ class _Harvest:
         print(result_block(empty_result(why, self.number, SOURCE_NAMES)), end="")
 
     def _read(self) -> tuple[Run, Snapshot]:
-        root = repository_root()
+        root = checkout.root()
         named = Reference() if self.target.pr is None else parse_pull(self.target.pr)
         self.number = named.number
         snapshot = None
@@ -135,7 +136,7 @@ class _Harvest:
         only_the_run_names_it = self.run_id and self.target == Target()
         if only_the_run_names_it and not repo:
             raise BadInput(f"{run.meta_file} has no github_repo. Add it as owner/repo, or pass -R.")
-        return replace(self.target, pr=self.target.pr or str(self.number), repo=repo or None)
+        return Target(self.target.pr or str(self.number), repo or None, self.target.snapshot_file)
 
     def _expect(self, run: Run, number: int) -> None:
         if self.number not in (None, number):

@@ -1,12 +1,11 @@
 """`prloop publish`: the second half of a round."""
 
-import textwrap
-
 import click
 
 from prloop.cli.options import PR_HELP, Target, pr_argument
 from prloop.cli.rounds import conclude, connect, terminal_runner
-from prloop.loop import foreground
+from prloop.cli.views.receipts import print_receipts
+from prloop.loop import single
 from prloop.model.record import Result
 from prloop.reports.text import one_line, printable
 
@@ -27,14 +26,14 @@ def command(target: Target, dry_run: bool) -> None:
     """
     pull = connect(target)
     if dry_run:
-        _show(foreground.preview(pull))
-    elif done := foreground.publish(pull, terminal_runner(yes=False)):
+        _show(single.preview(pull))
+    elif done := single.publish(pull, terminal_runner(yes=False)):
         conclude(pull.ref, done)
     else:
         print(_NOTHING)
 
 
-def _show(preview: foreground.Preview | None) -> None:
+def _show(preview: single.Preview | None) -> None:
     if not preview:
         print(_NOTHING)
         return
@@ -43,7 +42,4 @@ def _show(preview: foreground.Preview | None) -> None:
         print(f"Held: {one_line(of.detail)}")
     if of.commit:
         print(f"Would push {of.commit[:7]} on top of {of.head[:7]}:\n\n{printable(preview.patch)}")
-    for receipt in preview.receipts:
-        print(one_line(receipt.describe(dry_run=True)))
-        if receipt.action in ("reply", "comment"):
-            print(textwrap.indent(printable(receipt.text), "    "))
+    print_receipts(preview.receipts, dry_run=True)

@@ -2,20 +2,20 @@
 
 import click
 
-from prloop.answer import response
-from prloop.cli.answering import IDS_HELP, Request, message_option, request_options
+from prloop.cli.answering import IDS_HELP, Request, as_agent_option, message_option, request_options
 from prloop.cli.filters import Filters, filter_options
 
 
 @click.command("reply", epilog=IDS_HELP)
 @message_option
+@as_agent_option
 @request_options
 @filter_options
-def command(request: Request, filters: Filters, message: str) -> None:
+def command(request: Request, filters: Filters, message: str, as_agent: bool) -> None:
     """Reply to items. Those with no thread are answered in one comment.
 
     \b
     Example:
       prloop reply 4821907 -m "It is checked by the caller."
     """
-    request.respond(filters, lambda seen, item: response(seen, item, "replied", message))
+    request.respond(filters, "replied", message, as_agent=as_agent)

@@ -2,24 +2,28 @@
 
 import click
 
-from prloop.answer import response
-from prloop.cli.answering import IDS_HELP, Request, message_option, request_options
+from prloop.cli.answering import IDS_HELP, Request, as_agent_option, message_option, request_options
 from prloop.cli.filters import Filters, filter_options
 
 
 @click.command("resolve", epilog=IDS_HELP)
 @message_option
-@click.option("--commit", metavar="SHA", help='Reply "Fixed in SHA". It must be pushed already.')
+@click.option(
+    "--commit",
+    metavar="SHA",
+    help='Reply "Fixed in SHA". It must be pushed, and newer than the item.',
+)
+@as_agent_option
 @request_options
 @filter_options
-def command(request: Request, filters: Filters, message: str, commit: str | None) -> None:
-    """Resolve threads, and settle items that have none.
+def command(
+    request: Request, filters: Filters, message: str, commit: str | None, as_agent: bool
+) -> None:
+    """Resolve threads, and settle items that have none. Only a pass clears a check.
 
     \b
     Examples:
       prloop resolve 4821907 --group --commit "$(git rev-parse HEAD)"
       prloop resolve --author coderabbitai --path docs --dry-run
     """
-    request.respond(
-        filters, lambda seen, item: response(seen, item, "resolved", message, commit=commit)
-    )
+    request.respond(filters, "resolved", message, as_agent=as_agent, commit=commit)

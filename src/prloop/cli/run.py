@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import click
 
+from prloop.cli.checkout import warn_if_unpushed
 from prloop.cli.options import PR_HELP, Target, pr_argument
 from prloop.cli.output import print_warnings
 from prloop.cli.rounds import connect, say, terminal_runner, yes_option
@@ -33,6 +34,7 @@ def command(target: Target, restart: bool, yes: bool) -> None:
     rest = foreground.run(connect(target), terminal_runner(yes=yes), restart=restart, on_tick=tick)
     say(headline(rest.end))
     print_warnings(rest.seen.worklist)
+    warn_if_unpushed(rest.seen.snapshot)
     screen = Screen()
     screen.show(verdict_lines(screen, rest.seen))
     verdict = Verdict.NEEDS_PERSON if rest.end.needs_person else rest.seen.verdict

@@ -2,6 +2,7 @@
 
 import click
 
+from prloop.cli.checkout import suggesting_pr_option
 from prloop.cli.options import PR_HELP, Target, json_option, llm_option, pr_option
 from prloop.cli.output import exit_if_partial, print_json
 from prloop.model.errors import BadInput
@@ -23,7 +24,8 @@ def command(target: Target, ids: tuple[str, ...], as_json: bool, llm: bool) -> N
       prloop show 4821907
       prloop show FB-CI-5550123 --pr owner/repo#42
     """
-    worklist = target.evaluate(llm=llm, spinner=not as_json).worklist
+    with suggesting_pr_option():
+        worklist = target.evaluate(llm=llm, spinner=not as_json).worklist
     try:
         items = select(worklist, ids)
     except BadInput:

@@ -73,7 +73,16 @@ class Journal:
         if not self._was_taken_over(last):
             self.save_round(last, f"{self._settings.name_of(last.role)}: {outcome(last)}")
 
+    def leave_round(self, last: Round) -> None:
+        """It stays recorded as running, so that the next run goes on with it."""
+        if not self._was_taken_over(last):
+            headline = "Interrupted, so no agent is at work. The same command goes on from here."
+            self.save_round(replace(last, detail="interrupted"), headline)
+            self.show(Stage.HANDS_OFF)
+
     def _was_taken_over(self, of: Round) -> bool:
+        if self._silent:
+            return False
         stored = self._pull.look().worklist.memory.loop
         last = stored.rounds[-1] if stored and stored.rounds else of
         return last.started_at != of.started_at and last.runner != of.runner

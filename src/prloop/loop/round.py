@@ -1,6 +1,7 @@
 """One round: record it, let the agents work, judge what they did, and have it published."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -18,7 +19,7 @@ from prloop.loop.sentry import Cancelled, Sentry
 from prloop.loop.shift import Shift
 from prloop.loop.store import Store
 from prloop.loop.workspace import workspace
-from prloop.model.errors import BadInput, PrloopError
+from prloop.model.errors import BadInput, PrloopError, Refused
 from prloop.model.marks import QaVerdict
 from prloop.model.record import Claim, Result, Role, Round
 from prloop.model.worklist import Evaluation
@@ -33,6 +34,10 @@ from prloop.reports.rounds import outcome
 MAX_REMEMBERED_ITEMS = 300
 MAX_DETAIL = 2500
 _STAGES = {Role.FIXER: Stage.FIXING, Role.QUALITY: Stage.QUALITY, Role.QA: Stage.QA}
+
+
+class SetUpFailed(Refused):
+    """No agent is to blame for it, and none could mend it, so no further round is tried."""
 
 
 class RoundRunner:
@@ -95,6 +100,10 @@ class RoundRunner:
             ended = self._ended(started, Result.FAILED, str(failure))
         except Cancelled as cancellation:
             ended = self._ended(started, Result.CANCELLED, str(cancellation))
+        except KeyboardInterrupt:
+            with suppress(PrloopError):
+                self._journal.leave_round(started)
+            raise
         return Unpublished(1, ended, ())
 
     def _preflight(self, push: bool) -> None:
@@ -150,7 +159,7 @@ class RoundRunner:
         with_base = role is not Role.FIXER
         with workspace(self._store, self._pr, log, with_base=with_base, config=config) as space:
             shift = Shift(space, seen.settings, self._runner, sentry)
-            shift.set_up()
+            self._set_up(started, shift)
             if role is Role.QA:
                 return Unpublished(1, self._test(started, shift), ())
             try:
@@ -166,6 +175,16 @@ class RoundRunner:
             done = judge.judge(self._ended(started, Result.DONE), shift)
         kept.keep_outcome(ref, done)
         return done
+
+    def _set_up(self, started: Round, shift: Shift) -> None:
+        try:
+            shift.set_up()
+        except Failed as failure:
+            why = f"{str(failure).splitlines()[0]}, so no agent was started"
+            self._journal.close_round(self._ended(started, Result.CANCELLED, why))
+            raise SetUpFailed(
+                f"{why}. Check loop.setup; `prloop log` leads to its output."
+            ) from None
 
     def _add_drafts(self, drafts: Sequence[Claim]) -> None:
         record = self._journal.record

@@ -8,7 +8,7 @@ from prloop.model.labels import Kind
 from prloop.model.pull import Review, is_bot
 from prloop.model.worklist import Evaluation, Item, Worklist
 from prloop.reports.items import count_severities, flags, location, tally
-from prloop.reports.result import NoHarvest, blockers, yaml_lines
+from prloop.reports.result import NoHarvest, as_harvested, blockers, yaml_lines
 from prloop.reports.sources import unread
 from prloop.reports.text import markdown_cell, markdown_code, markdown_inline, one_line
 
@@ -27,7 +27,7 @@ _SUMMARY_CHARACTERS = 120
 
 
 def feedback_report(evaluation: Evaluation) -> str:
-    worklist = evaluation.worklist
+    worklist = as_harvested(evaluation.worklist)
     open_items = [item for item in worklist.items if item.is_open]
     sections = _split(
         (item for item in open_items if not item.is_blocker),

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from prloop.model.checks import Outcome
-from prloop.model.labels import Kind
+from prloop.model.labels import Kind, State
 from prloop.model.worklist import Cause, Evaluation, Item, Worklist
 from prloop.reports.items import count_severities, grouped
 from prloop.reports.sources import unread
@@ -38,6 +39,16 @@ class NoHarvest(Struct, frozen=True, kw_only=True):
         return {name: getattr(self, name) for name in self.__struct_fields__}
 
 
+def as_harvested(worklist: Worklist) -> Worklist:
+    """A red check stays work whatever was said about it, as it does at the gate."""
+    items = (replace(item, state=State.OPEN) if _is_red(item) else item for item in worklist.items)
+    return replace(worklist, items=tuple(items))
+
+
+def _is_red(item: Item) -> bool:
+    return item.check is not None and item.check.outcome is Outcome.FAILED
+
+
 def blockers(worklist: Worklist) -> list[Item]:
     """Failed checks first, then one of each group, so that the cap cuts repeats before causes."""
     groups = grouped(item for item in worklist.items if item.is_blocker)
@@ -46,15 +57,16 @@ def blockers(worklist: Worklist) -> list[Item]:
 
 
 def result(evaluation: Evaluation) -> dict[str, object]:
-    worklist = evaluation.worklist
+    worklist = as_harvested(evaluation.worklist)
     missing = unread(worklist.sources)
     blocking = blockers(worklist)
-    failing = list(dict.fromkeys(item.check.check.name for item in blocking if item.check))
+    red = (each.check.name for each in worklist.checks if each.outcome is Outcome.FAILED)
+    failing = list(dict.fromkeys(red))
     return {
         "status": "UNVERIFIED" if missing else "VERIFIED",
         "evidence_sha": worklist.pr.head or None,
         "pr_number": worklist.pr.number,
-        "ci_status": "FAILING" if failing else _ci_status_without_blockers(evaluation),
+        "ci_status": "FAILING" if failing else _ci_status_without_failures(evaluation),
         "ci_failing_checks": failing,
         "blockers_count": len(blocking),
         "blockers": [_blocker(item) for item in blocking[:MAX_BLOCKERS]],
@@ -85,12 +97,11 @@ def result_block(fields: Mapping[str, object]) -> str:
     return "\n".join([HEADING, *yaml_lines(fields)]) + "\n"
 
 
-def _ci_status_without_blockers(evaluation: Evaluation) -> str:
+def _ci_status_without_failures(evaluation: Evaluation) -> str:
     worklist = evaluation.worklist
-    outcomes = {judged.outcome for judged in worklist.checks}
-    if Outcome.FAILED in outcomes or any(r.cause in _CI_PENDING for r in evaluation.reasons):
+    if any(reason.cause in _CI_PENDING for reason in evaluation.reasons):
         return "PENDING"
-    if Outcome.PASSED not in outcomes:
+    if not any(judged.outcome is Outcome.PASSED for judged in worklist.checks):
         return "NONE"
     return "PENDING" if _CI_SOURCES & unread(worklist.sources).keys() else "PASSING"
 

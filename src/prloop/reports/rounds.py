@@ -44,6 +44,8 @@ def row(each: Round, settings: Settings) -> tuple[str, ...]:
 
 def outcome(each: Round) -> str:
     detail = one_line(each.detail.partition("\n")[0], 200)
+    if each.result is Result.RUNNING:
+        return detail or each.result
     if each.result is not Result.DONE:
         return f"{each.result}: {detail}" if detail else each.result
     parts = [f"pushed {each.commit[:7]}" if each.commit else "no change"]

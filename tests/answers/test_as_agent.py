@@ -1,0 +1,29 @@
+"""`--as-agent`: the commands, when a user's own agent runs them."""
+
+from tests.loop.helpers import BOT, GUARD, RENAME, id_of, replies
+
+TOKEN = "ghp_" + "aB3dE6gH9jK2" * 3
+
+
+def test_its_reply_does_not_settle_a_request(stage, pr):
+    comment = pr.comment("bob", GUARD)
+    assert stage("reply", comment.id, "-m", "It is fine.", "--as-agent").code == 0
+    assert stage.states()[id_of(comment)] == "answered"
+
+
+def test_it_declines_only_a_bots_minor_finding_and_that_is_no_persons_decision(stage, github, pr):
+    minor, bobs = pr.thread(BOT, f"nit: {RENAME}"), pr.thread("bob", f"nit: {GUARD}", line=6)
+
+    refused = stage("decline", minor.id, bobs.id, "-m", "No.", "--as-agent")
+    assert refused.code == 4 and "only the user" in refused.stderr and not github.writes
+
+    assert stage("decline", minor.id, "-m", f"It works with {TOKEN}.", "--as-agent").code == 0
+    assert minor.resolved and "works with" in replies(minor)[0] and TOKEN not in replies(minor)[0]
+    assert "Decisions that people took" not in stage("brief").stdout
+
+
+def test_it_does_not_answer_an_outsider(stage, github, pr):
+    thread = pr.thread("mallory", GUARD)
+    pr.push()
+    run = stage("resolve", thread.id, "--commit", pr.head, "--as-agent")
+    assert run.code == 4 and "outsider" in run.stderr and not github.writes
