@@ -37,11 +37,6 @@ def _status(commit: Commit, call: Call) -> Json | None:
     )
 
 
-def _suites(commit: Commit, call: Call) -> list[Suite]:
-    call.token.require("checks")
-    return commit.suites
-
-
 def _runs(suite: Suite, call: Call) -> list[CheckRun]:
     wanted = call.arg("filterBy") or {}
     if others := set(wanted) - {"checkType"}:
@@ -102,7 +97,7 @@ FIELDS: dict[str, Resolvers] = {
         "parents": lambda commit, _: [commit.repo.commit(sha) for sha in commit.entry.parents],
         "statusCheckRollup": _rollup,
         "status": _status,
-        "checkSuites": _suites,
+        "checkSuites": "suites",
     },
     "StatusCheckRollupContextConnection": {
         "checkRunCount": lambda page, _: sum(isinstance(c, CheckRun) for c in page["all"]),

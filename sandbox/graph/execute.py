@@ -28,6 +28,13 @@ Path = tuple[str | int, ...]
 Resolver = str | Callable[[Any, "Call"], Any]
 Resolvers = dict[str, Resolver]
 CURSOR = "cursor:v2:"
+# Refused node by node, so a list keeps its total. `forbid` refuses a list whole.
+PERMISSION_OF_TYPE = {
+    "CheckRun": "checks",
+    "CheckSuite": "checks",
+    "Commit": "contents",
+    "StatusContext": "statuses",
+}
 
 
 @dataclass
@@ -140,8 +147,8 @@ class Execution:
             return [self._complete(each, type_.of_type, field, (*path, i)) for i, each in items]
         if kind is not GraphQLObjectType:
             type_ = self.plan.schema.type_map[self.type_of(value)]
-        if type_.name in ("CheckRun", "CheckSuite"):
-            self.call.token.require("checks")
+        if needed := PERMISSION_OF_TYPE.get(type_.name):
+            self.call.token.require(needed)
         return self._object(value, type_, self.plan.children(field, type_), path)
 
     def _page(self, items: Sequence[Any], field: Field) -> Json:

@@ -30,11 +30,25 @@ def ref(repo: Repo | None, branch: str) -> Ref | None:
     return found
 
 
-def _update_rule(ref: Ref, _: Call) -> Json | None:
+def _update_rule(ref: Ref, call: Call) -> Json | None:
+    """What is enforced on the viewer, which for an admin is nothing."""
+    return None if ref.repo.has_role(call.user, "admin") else _classic_rule(ref)
+
+
+def _protection_rule(ref: Ref, call: Call) -> Json | None:
+    rule = _classic_rule(ref)
+    if rule and call.token.kind != "classic":
+        call.token.require("administration")
+    return rule if ref.repo.has_role(call.user, "admin") else None
+
+
+def _classic_rule(ref: Ref) -> Json | None:
     if not (classic := ref.repo.protection.get(ref.name)):
         return None
     return {
         "pattern": ref.name,
+        "requiresStatusChecks": bool(classic.checks),
+        "requiresStrictStatusChecks": False,
         "requiredStatusCheckContexts": list(classic.checks),
         "requiredApprovingReviewCount": classic.approvals,
         "requiresConversationResolution": False,
@@ -124,7 +138,7 @@ FIELDS: dict[str, Resolvers] = {
         "repository": "repo",
         "target": lambda ref, _: ref.repo.commit(ref.name),
         "refUpdateRule": _update_rule,
-        "branchProtectionRule": lambda *_: None,  # only admins see it
+        "branchProtectionRule": _protection_rule,
         "rules": lambda ref, _: _rules(ref.repo.rulesets.get(ref.name, Requirements())),
     },
 }

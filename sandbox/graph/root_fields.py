@@ -112,7 +112,7 @@ FIELDS: dict[str, Resolvers] = {
         "updateIssueComment": _edit,
     },
     # Where the schema says User (viewer, resolvedBy, a reaction's user), a bot keeps its suffix.
-    "User": {**ACTOR, "login": "login", "name": lambda *_: None},
+    "User": {**ACTOR, "login": "shown_as_user", "name": lambda *_: None},
     "Bot": {**ACTOR, "login": lambda bot, _: bot.login.removesuffix("[bot]")},
     "App": {
         "id": lambda app, _: f"A_kwDO{app.id}",

@@ -29,7 +29,7 @@ def _workflow_run(call: Call) -> Suite:
 
 def _job(call: Call) -> CheckRun:
     run = call.repo.check_runs.get(call.id)
-    return found(run if run and run.suite.workflow else None)
+    return found(run if run and run.suite.workflow and not run.posted else None)
 
 
 @route("GET /repos/{repo}/commits/{rest}/check-runs", needs="checks")

@@ -11,6 +11,7 @@ from sandbox.state.repo import Requirements
 # The `permission` field is older than the triage and maintain roles.
 LEGACY_ROLES = {"maintain": "write", "triage": "read"}
 MAX_COMPARED_FILES = 300
+UPGRADE = "Upgrade to GitHub Pro or make this repository public to enable this feature."
 
 
 @route("GET /repos/{repo}")
@@ -34,8 +35,30 @@ def permission(call: Call) -> Json:
     }
 
 
+@route("GET /repos/{repo}/branches/{branch}", needs="contents")
+def branch(call: Call) -> Json:
+    repo, name = call.repo, call.parts["branch"]
+    classic = repo.protection.get(name, Requirements())
+    url = f"{shapes.repo_api(repo)}/branches/{name}"
+    checks = {
+        "enforcement_level": "non_admins" if classic.checks else "off",
+        "contexts": list(classic.checks),
+        "checks": [{"context": check, "app_id": app} for check, app in classic.checks.items()],
+    }
+    return {
+        "name": name,
+        "commit": shapes.commit(repo.commit(name)),
+        "protected": bool(repo.requirements(name)),
+        "protection": {"enabled": bool(classic), "required_status_checks": checks},
+        "protection_url": f"{url}/protection",
+        "_links": {"self": url, "html": f"{repo.url}/tree/{name}"},
+    }
+
+
 @route("GET /repos/{repo}/rules/branches/{rest}")
 def rules(call: Call) -> list[Json]:
+    if call.repo.private and call.repo.free_plan:
+        raise Refusal("FORBIDDEN", UPGRADE)
     required = call.repo.rulesets.get(call.parts["rest"], Requirements())
     checks = {
         "strict_required_status_checks_policy": False,

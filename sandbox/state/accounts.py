@@ -26,6 +26,11 @@ class Account:
         return "Bot" if self.is_bot else "User"
 
     @property
+    def shown_as_user(self) -> str:
+        """Where a person is expected, Copilot has a name of its own, with no suffix."""
+        return "Copilot" if self.login == COPILOT else self.login
+
+    @property
     def node_id(self) -> str:
         return f"{'BOT' if self.is_bot else 'U'}_kgDO{self.id}"
 

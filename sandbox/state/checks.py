@@ -59,6 +59,7 @@ class CheckRun:
     details_url: str | None = None
     log: Log | None = None
     log_expired: bool = False
+    posted: bool = False  # by a step, through the API
     annotations: list[Annotation] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -69,7 +70,7 @@ class CheckRun:
 
     @property
     def url(self) -> str:
-        if self.suite.workflow:
+        if self.suite.workflow and not self.posted:
             return f"{self.suite.run_url}/job/{self.id}"
         return f"{self.repo.url}/runs/{self.id}"
 
@@ -256,6 +257,12 @@ class Commit:
         suites = [s for s in self.suites if (s.app.slug, s.workflow, s.event) == wanted]
         suite = suites[-1] if suites else self.suite(workflow=workflow, app=app, event=event, at=at)
         return suite.check(name, result, log=log, title=title, summary=summary, at=at)
+
+    def post_check(self, name: str, result: str = "success") -> CheckRun:
+        """A step's own check run. GitHub files it under the commit's first workflow run."""
+        run = next(suite for suite in self.suites if suite.workflow).check(name, result)
+        run.posted = True
+        return run
 
     def status(
         self,

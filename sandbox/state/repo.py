@@ -46,6 +46,7 @@ class Repo:
         self.node_id = f"R_kgDO{self.id}"
         self.created_at = world.clock.ago(days=2)
         self.private = False
+        self.free_plan = False
         folder = world.folder / f"{name.lower()}.git"
         self.git: GitStore = GitStore(folder, parent.git if parent else None)
         self.roles = {self.owner.lower(): "admin"}

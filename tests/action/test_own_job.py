@@ -143,3 +143,13 @@ def test_what_cannot_be_told_apart_is_unknown(action, pr, github, job, lacking):
 
     assert (ran.code, ran.verdict) == (4, "unknown")
     assert ("`actions: read`" if hidden is job else "could not be told apart") in ran.log
+
+
+def test_a_check_that_was_posted_under_its_run_counts_as_any_other(action, github, pr):
+    job = pr.check("gate", "in_progress", workflow="Gate")
+    describe(github, job, steps=steps("success", "in_progress"))
+    results = pr.head_commit.post_check("Test results", "failure")
+    assert action(job, MATRIX).verdict == "work"
+
+    results.finish("success")
+    assert action(job, MATRIX).verdict == "ready"

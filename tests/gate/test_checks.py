@@ -1,5 +1,7 @@
 """Which checks speak for the head commit."""
 
+import pytest
+
 from tests.read.helpers import RABBIT, id_of, said
 
 READY = "ready: evidence"
@@ -121,3 +123,26 @@ def test_a_reviewers_status_does_not_stand_in_for_ci(inside, github, pr):
     other.repo.head.check("test", event="push")
     other.status("CodeRabbit", "success", "Review completed", by=RABBIT)
     assert "though main has checks" in said(inside.look(other))
+
+
+@pytest.mark.parametrize("kind", ["classic", "fine-grained"])
+def test_a_check_that_a_step_posted_outlives_the_run_it_was_filed_under(inside, github, pr, kind):
+    token = github.token("alice", kind)
+    pr.check("label", workflow="Labeller")
+    pr.check("test")
+    results = pr.head_commit.post_check("Test results", "failure")
+    pr.suite(workflow="Labeller").check("label")
+
+    seen = inside.look(pr, token=token, logs=True)
+    assert (seen.verdict, seen.reasons[0].items) == ("work", (id_of(results),))
+    assert not any(request.path.endswith("/logs") for request in github.requests)
+
+    pr.head_commit.post_check("Test results", "success")
+    assert inside.verdict(pr) == READY
+
+
+def test_a_posted_check_and_a_job_of_its_name_do_not_replace_each_other(inside, pr):
+    job = pr.check("test", "failure")
+    pr.head_commit.post_check("test", "success")
+
+    assert inside.look(pr).reasons[0].items == (id_of(job),)

@@ -78,6 +78,7 @@ def test_every_route_answers_as_described(github, pr, faults_of):
             id=id,
             rest=rest,
             login="bob",
+            branch="main",
             revision=pr.head,
             name="old",
         )

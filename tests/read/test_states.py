@@ -210,3 +210,21 @@ def test_a_finding_that_only_lists_a_thread_again_goes_with_that_thread(inside, 
 
     states = {item.line: item.state for item in findings(inside.items(pr)).values()}
     assert states == {2: "notice", 6: "open"}
+
+
+def test_copilot_resolves_its_own_thread_under_another_name(inside, github, pr):
+    thread = pr.thread("Copilot", FIX_IT).resolve("Copilot")
+
+    assert inside.item(pr, thread).state == "settled"
+    assert len(github.requests) == 1
+
+
+def test_a_drafted_reply_is_said_when_its_review_is_submitted(inside, pr):
+    thread = pr.thread("bob", FIX_IT)
+    draft = pr.review("bob", "PENDING")
+    thread.reply("bob", "This also fails on None.").edit("Please handle None too.")
+    thread.reply("alice", "Done.")
+    assert inside.item(pr, thread).state == "answered"
+
+    draft.submit()
+    assert inside.item(pr, thread).state == "open"

@@ -179,11 +179,11 @@ def test_a_fine_grained_token_sees_statuses_and_jobs_but_no_checks(client, pr):
     answer = api.ask(pr, CHECKS)
 
     head = head_of(answer["data"]["repository"]["pullRequest"])
-    assert head["checkSuites"] is None
+    assert head["checkSuites"] == {"nodes": [None]}
     contexts = head["statusCheckRollup"]["contexts"]["nodes"]
     assert contexts == [None, {"context": "coverage", "state": "SUCCESS"}]
     errors = [(error["type"], error["path"][-1]) for error in answer["errors"]]
-    assert errors == [("FORBIDDEN", "checkSuites"), ("FORBIDDEN", 0)]
+    assert errors == [("FORBIDDEN", 0)] * 2
     refused = api.get(f"/commits/{pr.head}/check-runs")
     assert (refused.status, refused.headers["X-Accepted-GitHub-Permissions"]) == (
         403,

@@ -127,6 +127,8 @@ def _standing(run: Check | Suite) -> str:
 def _replaces(later: Check, earlier: Check) -> bool:
     if later.id is None or earlier.id is None or later.id <= earlier.id:
         return False
+    if later.posted or earlier.posted:
+        return later.posted and earlier.posted
     same_suite = (later.suite and later.suite.id) == (earlier.suite and earlier.suite.id)
     if earlier.app != ACTIONS_APP:
         return same_suite or earlier.app != UNKNOWN_APP

@@ -23,7 +23,7 @@ def without_job(
     def others(checks: tuple[Check, ...]) -> tuple[Check, ...]:
         return tuple(
             replace(check, suite=neutral(check.suite))
-            if check.suite and check.run_id in runs
+            if check.suite and check.suite.run_id in runs
             else check
             for check in checks
             if check not in own

@@ -109,6 +109,7 @@ def _suite(run: Json) -> Suite:
 
 
 def _job(job: Json, suite: Suite) -> Check:
+    url = job["html_url"] or ""
     return Check(
         id=job["id"],
         name=job["name"],
@@ -116,7 +117,8 @@ def _job(job: Json, suite: Suite) -> Check:
         suite=suite,
         status=job["status"],
         conclusion=job["conclusion"],
-        url=job["html_url"] or "",
+        url=url,
+        posted=decode.is_posted(job["id"], url),
         started_at=decode.moment(job["started_at"]),
         completed_at=decode.moment(job["completed_at"]),
     )

@@ -23,11 +23,12 @@ _STATUS_CONCLUSIONS = {"success": "success", "failure": "failure", "error": "fai
 
 
 def login(actor: Json | None) -> str:
-    """GraphQL leaves out the suffix that REST gives a bot."""
+    """A Bot lacks the suffix that REST gives it. Typed as a User, only Copilot does."""
     if not actor or not actor.get("login"):
         return GHOST
     name: str = actor["login"]
-    return f"{name}[bot]" if actor.get("__typename") == "Bot" and not is_bot(name) else name
+    bare = name == "Copilot" or (actor.get("__typename") == "Bot" and not is_bot(name))
+    return f"{name}[bot]" if bare else name
 
 
 def moment(text: str | None) -> datetime | None:
@@ -89,7 +90,8 @@ def _can_push(pull: Json) -> bool | None:
 
 def _text(node: Json) -> dict[str, Any]:
     # A comment that waited in a draft review was said when that was submitted.
-    said_at = node.get("submittedAt") or node.get("publishedAt") or node["createdAt"]
+    review = node.get("pullRequestReview") or {}
+    said_at = node.get("submittedAt") or max(node["createdAt"], review.get("submittedAt") or "")
     minimized = (node.get("minimizedReason") or "hidden") if node.get("isMinimized") else None
     return {
         "id": int(node["fullDatabaseId"]),
@@ -102,7 +104,7 @@ def _text(node: Json) -> dict[str, Any]:
         "editor": login(node["editor"]) if node["editor"] else None,
         "edited_at": moment(node["lastEditedAt"]),
         "minimized": minimized and minimized.lower(),
-        "review": dig(node, "pullRequestReview", "id"),
+        "review": review.get("id"),
     }
 
 
@@ -142,7 +144,7 @@ def _thread(node: Json) -> Thread:
         hunk=root.get("diffHunk") or "",
         outdated=node["isOutdated"],
         resolved=node["isResolved"],
-        resolved_by=dig(node, "resolvedBy", "login"),
+        resolved_by=login(node["resolvedBy"]) if node["resolvedBy"] else None,
         can_resolve=node["viewerCanResolve"],
     )
 
@@ -254,8 +256,14 @@ def status(
     )
 
 
+def is_posted(check_run: int, url: str) -> bool:
+    """Of a check of Actions. Only its link tells: a job's ends in /runs/RUN/job/ID."""
+    return url.endswith(f"/runs/{check_run}")
+
+
 def _check_run(node: Json) -> Check:
     of_suite = suite(node["checkSuite"])
+    url = node["detailsUrl"] or node["permalink"]
     return Check(
         id=node["databaseId"],
         name=node["name"],
@@ -264,7 +272,8 @@ def _check_run(node: Json) -> Check:
         suite=of_suite,
         status=node["status"].lower(),
         conclusion=node["conclusion"] and node["conclusion"].lower(),
-        url=node["detailsUrl"] or node["permalink"],
+        url=url,
+        posted=of_suite.app == ACTIONS_APP and is_posted(node["databaseId"], url),
         title=node.get("title") or "",
         summary=node.get("summary") or "",
         started_at=moment(node["startedAt"]),
@@ -286,7 +295,11 @@ def requirements(base_ref: Json | None) -> tuple[tuple[RequiredCheck, ...], int]
     """The required checks and approvals, from classic protection and rulesets together."""
     classic = dig(base_ref, "refUpdateRule") or {}
     rules = [node["parameters"] or {} for node in nodes(base_ref, "rules")]
-    required = [RequiredCheck(name) for name in classic.get("requiredStatusCheckContexts") or ()]
+    names = classic.get("requiredStatusCheckContexts") or ()
+    # That rule leaves out what the viewer may bypass, and only admins are shown this one.
+    if dig(base_ref, "branchProtectionRule", "requiresStatusChecks"):
+        names = dig(base_ref, "branchProtectionRule", "requiredStatusCheckContexts") or names
+    required = [RequiredCheck(name) for name in names]
     required += [
         RequiredCheck(check["context"], check["integrationId"])
         for rule in rules

@@ -33,8 +33,11 @@ _SOURCES_OF_FIELD = {
     "policy": ("policy",),
     "reviewRequests": ("reviews",),
 }
-# No verdict needs these: a team, which takes read:org, and somebody else's private App.
-_DISPENSABLE = {"requestedReviewer", "app"}
+# No verdict needs these: a team, which takes read:org, and somebody else's private App or fork.
+_DISPENSABLE = {"requestedReviewer", "app", "headRepository"}
+# Where a token may not read one of these, REST stands in.
+_RULE_FIELDS = {"refUpdateRule", "branchProtectionRule", "rules"}
+_CHECK_FIELDS = {"checkSuites", "statusCheckRollup"}
 
 
 class Fetch:
@@ -46,7 +49,7 @@ class Fetch:
         self._pull = pull
         self._fetched_at = github.clock.now()
         self._problems: dict[str, str] = {}
-        self._forbidden: set[str] = set()
+        self._forbidden: set[str] = set()  # fields
         self._rate_limit: RateLimited | None = None
         self._through_actions: actions.Checks | None = None
         self._note_by_path(errors)
@@ -85,10 +88,12 @@ class Fetch:
             for owner, listing in list(self._lists())
             if paging.has_more(owner, listing)
         ]
-        if self._forbidden & {"check_runs", "check_suites"}:
+        if self._forbidden & _CHECK_FIELDS:
             pending.append(pool.submit(self._guarded, _CHECK_SOURCES, self._read_through_actions))
-        if self._github.older_schema and self._pull["baseRef"]:
+        if self._pull["baseRef"] and (self._github.older_schema or "rules" in self._forbidden):
             pending.append(pool.submit(self._guarded, ("required_checks",), self._read_rules))
+        if self._pull["baseRef"] and self._protection_is_hidden():
+            pending.append(pool.submit(self._guarded, ("required_checks",), self._read_protection))
         return pending
 
     def snapshot(self) -> Snapshot:
@@ -166,11 +171,14 @@ class Fetch:
             self._note(error, _SOURCES_OF_FIELD.get(field, ("pull_request",)))
 
     def _note(self, error: Json, sources: Sequence[str]) -> None:
-        if _DISPENSABLE.intersection(error.get("path") or ()):
+        path = set(error.get("path") or ())
+        if path & _DISPENSABLE:
             return
+        if error.get("type") == "FORBIDDEN" and "annotations" not in path:
+            self._forbidden |= path & (_RULE_FIELDS | _CHECK_FIELDS)
+            if path & _RULE_FIELDS:
+                return
         self._problems.update(dict.fromkeys(sources, str(error.get("message"))))
-        if error.get("type") == "FORBIDDEN":
-            self._forbidden.update(sources)
 
     def _read_through_actions(self) -> None:
         rollup = decode.head_commit(self._pull).get("statusCheckRollup")
@@ -181,6 +189,18 @@ class Fetch:
             total=dig(rollup, "contexts", "totalCount") or 0,
             state=dig(rollup, "state"),
         )
+
+    def _protection_is_hidden(self) -> bool:
+        """The admins' field is refused only where there is a rule, and the other can omit it."""
+        is_admin = self._pull["repository"]["viewerPermission"] == "ADMIN"
+        in_doubt = is_admin or not self._pull["baseRef"]["refUpdateRule"]
+        refused = self._forbidden
+        return "refUpdateRule" in refused or ("branchProtectionRule" in refused and in_doubt)
+
+    def _read_protection(self) -> None:
+        repo = self._pull["repository"]["nameWithOwner"]
+        rule = repository.branch_protection(self._github, repo, self._pull["baseRefName"])
+        self._pull["baseRef"]["branchProtectionRule"] = rule
 
     def _read_rules(self) -> None:
         repo = self._pull["repository"]["nameWithOwner"]

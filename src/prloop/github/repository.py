@@ -8,6 +8,7 @@ from prloop.github.errors import Denied
 from prloop.github.paging import dig, rest_list
 
 _NO_SUCH_USER = "is not a user"
+_NOT_IN_THE_PLAN = "Upgrade to GitHub"
 
 
 def may_push(github: GitHub, repo: str, login: str) -> bool | None:
@@ -21,12 +22,23 @@ def may_push(github: GitHub, repo: str, login: str) -> bool | None:
     return dig(answer.body, "permission") in ("admin", "maintain", "write")
 
 
+def branch_protection(github: GitHub, repo: str, branch: str) -> Json:
+    """The checks that classic protection requires, in the shape that GraphQL gives an admin."""
+    answer = github.get(f"/repos/{repo}/branches/{quote(branch)}").body
+    checks = dig(answer, "protection", "required_status_checks") or {}
+    return {
+        "requiresStatusChecks": checks.get("enforcement_level") != "off",
+        "requiredStatusCheckContexts": checks.get("contexts"),
+    }
+
+
 def branch_rules(github: GitHub, repo: str, branch: str) -> list[Json]:
     """The branch's rulesets, in the shape that a newer GraphQL schema gives them."""
     try:
         rules = rest_list(github, f"/repos/{repo}/rules/branches/{quote(branch)}")
     except Denied as refusal:
-        if refusal.status == 404:  # a server from before rulesets
+        # A server from before rulesets, or a private repository on a free plan.
+        if refusal.status == 404 or _NOT_IN_THE_PLAN in str(refusal):
             return []
         raise
     return [_as_graphql(rule.get("parameters") or {}) for rule in rules]

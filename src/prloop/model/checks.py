@@ -48,14 +48,16 @@ class Check(Struct, frozen=True, kw_only=True):
     started_at: datetime | None = None
     completed_at: datetime | None = None
     annotations: tuple[Annotation, ...] = ()
+    # By a step, through the API. GitHub files it under any run of the commit, not the step's.
+    posted: bool = False
 
     @property
     def workflow(self) -> str | None:
-        return self.suite.workflow if self.suite else None
+        return self.suite.workflow if self.suite and not self.posted else None
 
     @property
     def run_id(self) -> int | None:
-        return self.suite.run_id if self.suite else None
+        return self.suite.run_id if self.suite and not self.posted else None
 
 
 class RequiredCheck(Struct, frozen=True):

@@ -44,7 +44,8 @@ class Comment(Struct, frozen=True, kw_only=True):
 
     @property
     def updated_at(self) -> datetime:
-        return self.edited_at or self.created_at
+        """An edit to a draft comes before the moment when it was said."""
+        return max(self.edited_at or self.created_at, self.created_at)
 
 
 ReviewState = Literal["APPROVED", "CHANGES_REQUESTED", "COMMENTED", "DISMISSED", "PENDING"]

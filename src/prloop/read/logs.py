@@ -18,7 +18,8 @@ _WHY_MISSING: dict[int | None, str] = {404: "GitHub has no log for it", 410: "th
 
 def failed_jobs(snapshot: Snapshot) -> list[int]:
     failed = (each.check for each in checks.judge(snapshot) if each.outcome is Outcome.FAILED)
-    return [check.id for check in failed if check.id and check.app == ACTIONS_APP]
+    jobs = (check for check in failed if check.app == ACTIONS_APP and not check.posted)
+    return [job.id for job in jobs if job.id]
 
 
 def log_file(ref: PullRef, job: int) -> Path:

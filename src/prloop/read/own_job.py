@@ -61,7 +61,7 @@ class OwnJob:
 
     def _is_own(self, check: Check) -> bool:
         """This job: in this attempt, an earlier one, or another run of its workflow."""
-        namesake = check.name == self.name and check.id not in self.siblings
+        namesake = check.name == self.name and check.id not in self.siblings and not check.posted
         return check.id == self.id or (namesake and self._in_own_workflow(check.suite))
 
     def _is_leg(self, check: Check) -> bool:
@@ -69,7 +69,7 @@ class OwnJob:
 
         Two legs would otherwise wait for each other, or fail for each other's verdict.
         """
-        in_doubt = check.id and check.conclusion not in PASSING and self._identity.in_matrix
+        in_doubt = check.run_id and check.conclusion not in PASSING and self._identity.in_matrix
         if not (in_doubt and self._in_own_workflow(check.suite) and self._step):
             return False
         steps = self._get(f"jobs/{check.id}").get("steps") or []

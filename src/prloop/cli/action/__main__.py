@@ -5,7 +5,6 @@ import os
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
 from pathlib import Path
 
 from prloop import api
@@ -24,8 +23,7 @@ from prloop.reports.result import result
 from prloop.reports.text import one_line
 
 
-@dataclass(frozen=True)
-class _SeenFromJob(RemotePull):
+class _SeenFromJob(RemotePull, frozen=True):
     job: OwnJob
 
     def look(self, *, logs: bool = False) -> Evaluation:
