@@ -2,6 +2,8 @@
 
 import threading
 
+from textual.events import Key
+
 from tests.dash.helpers import dash, piloted
 from tests.read.helpers import FIX_IT, RABBIT
 
@@ -31,6 +33,20 @@ async def test_reply_resolve_and_decline(inside, github, pr):
     assert "It cannot be empty." in asked.comments[-1].body
     assert "They round badly." in wrong.comments[-1].body
     assert (asked.resolved, done.resolved, wrong.resolved) == (False, True, True)
+
+
+@piloted
+async def test_keys_that_come_in_one_burst_answer_the_item_that_they_reach(inside, github, pr):
+    threads = [pr.thread("bob", f"Please fix line {line}.", line=line) for line in (1, 3, 6)]
+    async with dash() as user:
+        await user.press("enter")
+        await user.sees("Open  3")
+        for key in "jjr":  # as over a slow connection
+            user.app.post_message(Key(key, key))
+        await user.sees("Reply to bob")
+        await user.write("Which way?")
+        await user.press("ctrl+s")
+    assert [len(thread.comments) for thread in threads] == [1, 1, 2]
 
 
 @piloted

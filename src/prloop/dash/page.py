@@ -1,60 +1,25 @@
-"""What the two screens share: the top bar, a list that keeps its place, and the filter."""
+"""What the two screens share: the top bar, the filter, and the keys about a pull request."""
 
 import re
 import webbrowser
-from collections.abc import Sequence
+from abc import abstractmethod
 from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
-from textual.widgets import Input, OptionList, Static
-from textual.widgets.option_list import Option
+from textual.widgets import Input, Static
 
 from prloop import api
 from prloop.dash import look
 from prloop.dash.dialogs import Confirm
+from prloop.dash.listing import Listing
 from prloop.dash.look import dotted, said, spread
 from prloop.dash.session import Session, in_background
 from prloop.reports.overview import Row
 from prloop.reports.overview.table import age
 from prloop.reports.text import one_line
-
-Entry = tuple[str | None, Text]  # a heading has no key
-
-
-class Listing(OptionList):
-    """Its cursor stays on the same thing when the entries change."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "screen.enter", show=False),
-        Binding("j", "cursor_down", show=False),
-        Binding("k", "cursor_up", show=False),
-        Binding("g", "first", show=False),
-        Binding("G", "last", show=False),
-    ]
-    _entries: Sequence[Entry] = ()
-
-    @property
-    def key(self) -> str | None:
-        return option.id if (option := self.highlighted_option) else None
-
-    @property
-    def room(self) -> int:
-        return max(self.size.width - 3, 20)  # less the padding and the scroll bar
-
-    def show(self, entries: Sequence[Entry]) -> None:
-        if entries == self._entries:
-            return
-        key, place, scrolled = self.key, self.highlighted or 0, self.scroll_y
-        self._entries = entries
-        self.set_options(Option(text, id=key, disabled=key is None) for key, text in entries)
-        places = {key: index for index, (key, _) in enumerate(entries) if key}
-        if places:
-            nearest = min(places.values(), key=lambda index: (abs(index - place), -index))
-            self.scroll_to(y=scrolled, animate=False, immediate=True)
-            self.highlighted = places.get(key or "", nearest)
 
 
 class Page(Screen[None]):
@@ -71,8 +36,9 @@ class Page(Screen[None]):
         self.session = session
 
     @property
+    @abstractmethod
     def row(self) -> Row | None:
-        raise NotImplementedError
+        """The pull request that the keys act on."""
 
     @property
     def url(self) -> str:
@@ -82,12 +48,13 @@ class Page(Screen[None]):
     def listing(self) -> Listing:
         return self.query_one(Listing)
 
+    @abstractmethod
     def draw(self) -> None:
-        raise NotImplementedError
+        """All but the top bar."""
 
+    @abstractmethod
     def place(self) -> Text:
         """What the top bar says of where we are."""
-        raise NotImplementedError
 
     def show(self, selector: str, text: Text) -> None:
         if (widget := self.query_one(selector, Static)).content != text:
@@ -113,18 +80,20 @@ class Page(Screen[None]):
 
     def _tick(self) -> None:
         if self.is_active:
-            self.redraw() if any(row.stale for row in self.session.rows) else self._draw_bar()
+            self._draw_bar()
+            if any(row.stale for row in self.session.rows):  # each shows its age
+                self.draw()
 
     def _draw_bar(self) -> None:
         name = Text.assemble((" prloop ", f"bold {look.BACKGROUND} on {look.BLUE}"), " ")
         self.show("#bar", spread(name + self.place(), self._freshness(), self.size.width - 1))
         update = self.session.update
-        lines = [one_line(update.problem)] if update and update.problem else []
+        trouble = one_line(update.problem) if update and update.problem else ""
         if update and update.resumes_at:
             when = f"updates resume at {update.resumes_at.astimezone():%H:%M}"
-            lines = [f"{lines[0] if lines else 'The rate limit is low'}; {when}"]
-        self.show("#trouble", Text("".join(lines)))
-        self.query_one("#trouble").display = bool(lines)
+            trouble = f"{trouble or 'The rate limit is low'}; {when}"
+        self.show("#trouble", Text(trouble))
+        self.query_one("#trouble").display = bool(trouble)
 
     def _freshness(self) -> Text:
         session, update = self.session, self.session.update
@@ -155,7 +124,7 @@ class Page(Screen[None]):
             self.leave()
 
     def leave(self) -> None:
-        pass
+        """The first screen has none to go back to."""
 
     def action_update(self) -> None:
         self.session.refresh(*([self.row.pr.ref] if self.row else []), asked=True)

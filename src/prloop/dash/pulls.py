@@ -7,8 +7,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Footer, Input, Static
 
+from prloop.dash.listing import Listing
 from prloop.dash.look import laid_out, painted, said, spread
-from prloop.dash.page import Listing, Page
+from prloop.dash.page import Page
 from prloop.dash.standing import byline, progress, reasons
 from prloop.dash.worklist import WorklistPage
 from prloop.reports.overview import Row

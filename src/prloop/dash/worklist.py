@@ -13,8 +13,9 @@ from textual.widgets import Footer, Input, Static
 from prloop import api
 from prloop.dash import detail, look, prose
 from prloop.dash.dialogs import Answer, Confirm, Reader, Verb
+from prloop.dash.listing import Entry, Listing
 from prloop.dash.look import dotted, fitted, painted, said, spread
-from prloop.dash.page import Entry, Listing, Page
+from prloop.dash.page import Page
 from prloop.dash.session import Session
 from prloop.dash.standing import byline, progress, reasons
 from prloop.model.labels import State
@@ -54,7 +55,7 @@ class WorklistPage(Page):
         self._row = row
         self._history = False
         self._cramped = False
-        self.item: Item | None = None  # as it is on the screen, which is what gets answered
+        self._shown: Item | None = None
 
     def compose(self) -> ComposeResult:
         yield Static(id="bar")
@@ -70,6 +71,12 @@ class WorklistPage(Page):
     @property
     def row(self) -> Row:
         return self._row
+
+    @property
+    def item(self) -> Item | None:
+        """Under the cursor, as it was drawn. After quick keys, the pane beside it lags behind."""
+        items, key = self.row.evaluation.worklist.items, self.listing.key
+        return next((item for item in items if item.id == key), None)
 
     @property
     def url(self) -> str:
@@ -122,18 +129,18 @@ class WorklistPage(Page):
         return Text("\n").join(fitted(line, width) for line in lines)
 
     def _show_item(self) -> None:
-        items, before = self.row.evaluation.worklist.items, self.item
-        self.item = next((item for item in items if item.id == self.listing.key), None)
+        item, before = self.item, self._shown
+        self._shown = item
         view = self.query_one("#item", Static)
         cramped = self.has_class("-narrow", "-short") and not self.has_class("-zoomed")
-        if self.item is None:
+        if item is None:
             view.update(said("Nothing to show." if self.row.pr.head else "Not read.", "faint"))
-        elif self.item != before or cramped != self._cramped:
+        elif item != before or cramped != self._cramped:
             self._cramped = cramped
-            view.update(detail.item_view(self.item, self.session.now(), cramped=cramped))
-            if not before or before.id != self.item.id:
+            view.update(detail.item_view(item, self.session.now(), cramped=cramped))
+            if not before or before.id != item.id:
                 self.query_one(Reader).scroll_home(animate=False)
-        if self.item != before:
+        if item != before:
             self.refresh_bindings()
 
     def on_option_list_option_highlighted(self) -> None:
@@ -141,11 +148,13 @@ class WorklistPage(Page):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         """None greys a key out."""
+        if action not in ("allow", "answer", "enter"):
+            return True
         item = self.item
         if action == "allow":
             trusted = not item or (item.trusted and all(reply.trusted for reply in item.replies))
             return None if trusted else True
-        return None if action in ("answer", "enter") and not item else True
+        return True if item else None
 
     def action_enter(self) -> None:
         self.listing.display = False
@@ -158,7 +167,10 @@ class WorklistPage(Page):
         super().action_filter()
 
     def action_back(self) -> None:
-        self._unzoom() if self.has_class("-zoomed") else super().action_back()
+        if self.has_class("-zoomed"):
+            self._unzoom()
+        else:
+            super().action_back()
 
     def _unzoom(self) -> None:
         self.listing.display = True
