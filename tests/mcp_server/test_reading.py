@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+import threading
 
 import pytest
 from mcp import MCPError
@@ -86,6 +87,16 @@ def test_bad_arguments_get_an_error_that_names_the_cause(agent, tool, arguments,
     assert words in agent.refused(tool, **arguments)
 
 
+def test_arguments_may_be_null_or_in_quotes(agent, pr):
+    pr.thread("bob", "Please rename this.").resolve("bob")
+    pr.check("test")
+    assert agent("list", all="true", repo=None)["items"][0]["state"] == "settled"
+    assert not agent("list", all="false").get("items")
+    assert (
+        agent("wait", timeout=None)["verdict"] == agent("wait", timeout="5")["verdict"] == "ready"
+    )
+
+
 def test_a_mended_config_needs_no_restart(agent, prloop, pr):
     pr.check("test")
     prloop.config("[gate]\nreviewer = []\n")
@@ -100,6 +111,30 @@ def test_a_missing_extra_names_its_install_command(prloop, tmp_path):
     assert run.code == 4
     assert "pip install" in run.stderr
     assert "[mcp]" in run.stderr
+
+
+@pytest.mark.tools
+def test_it_ends_with_its_input_though_github_is_silent(prloop, github, pr):
+    asked, released = threading.Event(), threading.Event()
+    silence = github.when("graphql").before(lambda _: (asked.set(), released.wait()))
+    server = prloop.start("mcp", stdin=subprocess.PIPE, env={"PRLOOP_HTTP_TIMEOUT": 600})
+    client = {"name": "test", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+
+    def send(**message):
+        print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+
+    try:
+        send(id=1, method="initialize", params=hello)
+        assert json.loads(server.stdout.readline())["result"]["protocolVersion"] == "2025-06-18"
+        send(method="notifications/initialized")
+        send(id=2, method="tools/call", params={"name": "gate", "arguments": {"pr": pr.number}})
+        assert asked.wait(60)
+        server.stdin.close()
+        assert server.wait(60) == 0
+    finally:
+        silence.remove()
+        released.set()
 
 
 def test_control_c_ends_it_while_its_input_is_open(prloop):

@@ -1,12 +1,15 @@
 """`prloop mcp`: the worklist as tools for a coding agent."""
 
+import os
 import signal
+import sys
 from pathlib import Path
 
 import click
 
 from prloop.cli.extras import needs_extra
 from prloop.cli.group import CONFIG_PATH
+from prloop.cli.output import warn
 
 
 @click.command("mcp")
@@ -26,7 +29,10 @@ def command(context: click.Context, read_only: bool) -> None:
     with needs_extra("mcp"):
         from prloop.mcp.server import serve
 
+    if sys.stdin.isatty():
+        warn("a coding agent starts this command; see `prloop mcp --help`. Ctrl-C ends it")
     # The SDK would hold a KeyboardInterrupt back until the next line of input.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     path = context.meta.get(CONFIG_PATH)
     serve(None if path is None else Path(path), read_only=read_only)
+    os._exit(0)  # Python would wait for an abandoned read. Every write has ended by now.

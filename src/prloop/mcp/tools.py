@@ -33,8 +33,10 @@ class Tool:
     writes: bool = False
 
     def call(self, session: Session, arguments: dict[str, Any], progress: Progress) -> shapes.Shape:
+        # Models write null for what they leave out, and put numbers and booleans in quotes.
+        given = {name: value for name, value in arguments.items() if value is not None}
         try:
-            asked = msgspec.convert(arguments, self.takes)
+            asked = msgspec.convert(given, self.takes, strict=False)
         except msgspec.ValidationError as error:
             names = ", ".join(self.takes.__struct_fields__)
             raise BadInput(f"{error}. The arguments of `{self.name}` are: {names}.") from None
