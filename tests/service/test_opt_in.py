@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from tests.loop.helpers import GUARD, kinds, rounds, status
@@ -93,6 +95,20 @@ def test_work_that_ends_after_the_label_went_is_not_sent(
     assert rounds(pr) == ["quality cancelled"]
     assert "label was removed" in status(pr)
     assert ("push" in kinds(github), held_refs(pr)) == (False, [])
+
+
+@pytest.mark.tools
+def test_a_sweep_asks_again_about_one_that_was_kept_out(cast, serve, pr, ci):
+    cast(serve={"sweep": "1s"})
+    pr.thread("bob", GUARD)
+    pr.repo.grant("tina", "triage", association="MEMBER")
+    pr.label("prloop", by="tina")
+    service = serve()
+    service.wait_for("pass", outcome="out")
+
+    pr.repo.grant("tina", "write")
+    shutil.rmtree(service.home / "cache", ignore_errors=True)  # who may push is remembered
+    service.wait_for("round", result="done")
 
 
 @pytest.mark.tools

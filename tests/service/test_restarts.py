@@ -62,6 +62,15 @@ def test_sigterm_lets_a_round_finish_and_hands_back_one_that_does_not(cast, serv
     assert (rounds(slow), len(slow.threads[0].comments)) == (["fixer done"], 2)
 
 
+def test_a_silent_github_does_not_keep_a_stopped_worker_alive(cast, serve, github):
+    cast(serve={"drain": "0s"})
+    silence = github.when("Search").hang()
+    service = serve({"PRLOOP_HTTP_TIMEOUT": 600}, swept=False)
+    until(lambda: silence.hits)
+
+    assert service.stop() == 0
+
+
 def test_a_killed_workers_agent_dies_and_its_round_is_finished_once(cast, serve, github, pr, ci):
     fixer = cast(hang, hang, fix_all, serve={"drain": "0s"})
     thread = pr.thread("bob", GUARD)

@@ -71,6 +71,11 @@ def test_sqlite_has_one_worker(refusal, tmp_path):
     assert first.beat()
 
 
+def test_a_tilde_in_the_database_url_is_the_home(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert database.connect("sqlite:///~/own.sqlite").file == tmp_path / "own.sqlite"
+
+
 def test_a_later_database_is_refused_and_left_alone(tmp_path):
     store = database.connect(f"sqlite:///{tmp_path}/later.sqlite")
     store.set_up()

@@ -4,10 +4,11 @@ import signal
 import threading
 
 import pytest
+import sqlalchemy as sa
 
 from tests.loop.helpers import GUARD, RENAME, kinds, rounds
 from tests.loop.scripted import fix_all
-from tests.service.harness import payload, until
+from tests.service.harness import SECRET, payload, until
 from tests.service.postgres import Cable, Postgres
 from tests.service.turns import hang
 
@@ -155,3 +156,17 @@ def test_a_worker_that_is_cut_off_ends_its_agent_before_another_starts(
     heir.settle()
     assert (rounds(pr), len(fixer.jobs), kinds(github).count("reply")) == (["fixer done"], 2, 1)
     cable.close()
+
+
+def test_a_user_that_may_not_create_a_schema_is_told_so(postgres, prloop):
+    url = postgres.url().replace("postgresql:", "postgresql+psycopg:")
+    with sa.create_engine(url, poolclass=sa.NullPool).begin() as connection:
+        connection.exec_driver_sql("CREATE ROLE guest LOGIN PASSWORD 'dummy-password'")
+        connection.exec_driver_sql("GRANT ALL ON SCHEMA public TO guest")
+    guest = f"postgresql://guest:dummy-password@127.0.0.1:{postgres.port}/postgres"
+
+    done = prloop(
+        "serve", "--port", 0, env={"PRLOOP_WEBHOOK_SECRET": SECRET, "PRLOOP_DATABASE_URL": guest}
+    )
+
+    assert (done.code, "Make it the owner" in done.stderr) == (4, True)

@@ -44,6 +44,10 @@ class Assignment:
     cancel: threading.Event
 
 
+# Returns once the agent has ended, or has been ended after `cancel` was set.
+Delegate = Callable[[Assignment], Exit]
+
+
 def _this_machine() -> str:
     return digest(socket.gethostname(), home(), length=8)
 
@@ -58,8 +62,7 @@ class Runner:
     confirm: Callable[[Batch], bool] = lambda _: False
     stop: threading.Event = field(default_factory=threading.Event)
     wake: threading.Event = field(default_factory=threading.Event)  # look again now, in mid-round
-    # Returns once the agent has ended, or has been ended after `cancel` was set.
-    delegate: Callable[[Assignment], Exit] | None = None
+    delegate: Delegate | None = None
     on_round: Callable[[Round], None] = lambda _: None  # when one has ended
 
     def why_out(self, present: Sequence[str]) -> str | None:

@@ -86,8 +86,7 @@ class Database:
         try:
             with self.engine.begin() as connection:
                 if not self.file:
-                    if (connection.dialect.server_version_info or ()) < (_OLDEST_POSTGRESQL,):
-                        raise PrloopError(f"prloop needs PostgreSQL {_OLDEST_POSTGRESQL} or later.")
+                    _check_postgresql(connection)
                     connection.execute(
                         sa.select(sa.func.pg_advisory_xact_lock(LOCK_SPACE, _SET_UP_LOCK))
                     )
@@ -123,6 +122,17 @@ def cause(error: Exception) -> str:
     return str(getattr(error, "orig", None) or error).strip().partition("\n")[0]
 
 
+def _check_postgresql(connection: sa.Connection) -> None:
+    if (connection.dialect.server_version_info or ()) < (_OLDEST_POSTGRESQL,):
+        raise PrloopError(f"prloop needs PostgreSQL {_OLDEST_POSTGRESQL} or later.")
+    may_create = sa.func.has_database_privilege(sa.func.current_database(), "CREATE")
+    if not (connection.scalar(sa.select(may_create)) or sa.inspect(connection).has_schema("dbos")):
+        raise PrloopError(
+            "The user of PRLOOP_DATABASE_URL may not create a schema in that database. "
+            "Make it the owner: ALTER DATABASE name OWNER TO user."
+        )
+
+
 def _limit_transactions(connection: Any, _: object) -> None:
     connection.execute(f"SET idle_in_transaction_session_timeout = '{IDLE_TRANSACTION}s'")
     connection.commit()
@@ -141,8 +151,8 @@ def _parse(url: str) -> sa.URL:
     except (sa.exc.ArgumentError, ValueError):
         parsed = sa.URL.create("")
     backend = parsed.get_backend_name()
-    if backend == "sqlite" and parsed.database not in (None, "", ":memory:"):
-        return parsed.set(drivername="sqlite")
+    if backend == "sqlite" and parsed.database and parsed.database != ":memory:":
+        return parsed.set(drivername="sqlite", database=str(Path(parsed.database).expanduser()))
     # With an @ in the password, the rest of it would be shown as the name of a host.
     if backend in ("postgres", "postgresql") and parsed.database and "@" not in (parsed.host or ""):
         return parsed.set(drivername="postgresql+psycopg", query={**_CONNECTION, **parsed.query})

@@ -109,6 +109,9 @@ class Ledger:
             self._set(
                 connection, key, standing=standing, failures=after.failures, ending=after.ending
             )
+            if standing == Standing.OUT:
+                # What kept it out may change while it does not: the config, or someone's access.
+                self._set(connection, key, pulse=None)
             if after.due:
                 self._look_by(connection, row, after.due.timestamp())
 

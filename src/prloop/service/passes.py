@@ -12,9 +12,8 @@ from msgspec.structs import replace
 from prloop.clock import Clock
 from prloop.github.client import GitHub
 from prloop.github.errors import RateLimited
-from prloop.loop.agents import Exit
 from prloop.loop.driver import Loop, Pause
-from prloop.loop.runner import Assignment, Interrupted, Runner, only_runner
+from prloop.loop.runner import Delegate, Interrupted, Runner, only_runner
 from prloop.model.errors import NotAuthenticated, NotFound, PrloopError
 from prloop.model.record import Result, Round
 from prloop.model.worklist import Evaluation, Verdict
@@ -36,8 +35,7 @@ class Halted(PrloopError):
     """The pass may not go on. A sentry, which looks on the side, lets this kind go by."""
 
 
-@dataclass(frozen=True)
-class _CheckedPull(RemotePull):
+class _CheckedPull(RemotePull, frozen=True):
     check: Callable[[Evaluation, datetime], None]  # is told when the look began
 
     def look(self, *, logs: bool = False) -> Evaluation:
@@ -56,7 +54,7 @@ class Means:
     clock: Clock
     clients: Clients
     ledger: Ledger
-    delegate: Callable[[Assignment], Exit] | None
+    delegate: Delegate | None
     draining: threading.Event
 
 

@@ -6,13 +6,13 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable
+from typing import NoReturn
 
 import uvicorn
 
 from prloop.clock import Clock
 from prloop.loop import agents
-from prloop.loop.runner import Assignment
+from prloop.loop.runner import Delegate
 from prloop.model.errors import PrloopError
 from prloop.model.record import Role
 from prloop.model.settings import Settings
@@ -29,14 +29,12 @@ from prloop.service.receiver import Receiver
 from prloop.service.worker import Worker
 from prloop.settings import Config
 
-Delegate = Callable[[Assignment], agents.Exit]
-
 _MAX_CONNECTIONS = 512
 _COLLECT_AFTER = 2_000  # objects; the command line puts collection off, which suits a short life
 _SWITCH_SECONDS = 0.001  # the receiver gets the interpreter back from a busy pass this soon
 
 
-def serve(config: Config, host: str, port: int, delegate: Delegate | None = None) -> None:
+def serve(config: Config, host: str, port: int, delegate: Delegate | None = None) -> NoReturn:
     clock, settings = Clock(), config.settings_for()
     environment = take_environment()
     clients = Clients(environment, clock)
@@ -81,8 +79,8 @@ def serve(config: Config, host: str, port: int, delegate: Delegate | None = None
         thread.join(0.2)  # a signal that another thread caught is handled only when this wakes
     worker.drain()
     logs.info("stopped")
-    if not worker.is_present:
-        os._exit(0)  # a step that waits for the database would keep the process for ever
+    # Python would wait for a step that hangs on GitHub or the database. Another worker repeats it.
+    os._exit(0)
 
 
 def has_coderun(config: Config) -> bool:
