@@ -23,6 +23,7 @@ jobs:
       actions: read
       checks: read
       contents: read
+      issues: read
       pull-requests: read
       statuses: read
     steps:

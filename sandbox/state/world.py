@@ -117,7 +117,7 @@ class World:
         now = self.clock.now()
         quota = self._quotas.setdefault((resource, user), Quota(resource, now))
         if quota.resets_at <= now:
-            quota.used, quota.resets_at = 0, now + timedelta(hours=1)
+            quota.used, quota.resets_at = 0, now.replace(microsecond=0) + timedelta(hours=1)
         return quota
 
     def repo(self, name: str = DEFAULT_REPO, files: Files | None = None) -> Repo:

@@ -191,10 +191,15 @@ class GitHub:
                 f"{self.host.name} rejected the token. Renew it, or run `gh auth login`."
             )
         try:
-            message = str(msgspec.json.decode(raw.data)["message"])
-        except (msgspec.DecodeError, KeyError, TypeError):
+            body = msgspec.json.decode(raw.data)
+            # A 422 says only "Validation Failed", and gives its cause under `errors`.
+            causes = [
+                e.get("message") if isinstance(e, dict) else e for e in body.get("errors", ())
+            ]
+            message = ": ".join(str(said) for said in (body["message"], *causes) if said)
+        except (msgspec.DecodeError, KeyError, TypeError, AttributeError):
             message = raw.reason or ""
-        if raw.status == 429 or "retry-after" in raw.headers or "rate limit" in message.lower():
+        if raw.status == 429 or "retry-after" in raw.headers or _says_slow_down(message):
             return self.limits.block(resource, raw.headers)
         if needed := raw.headers.get("x-accepted-github-permissions"):
             message += f"; the token needs {needed}"
@@ -221,7 +226,12 @@ def _unreachable(host: Host, error: Exception) -> GitHubError:
 
 
 def _is_rate_limit(error: Json) -> bool:
-    return "RATE_LIMIT" in str(error.get("type")) or "rate limit" in str(error.get("message"))
+    return "RATE_LIMIT" in str(error.get("type")) or _says_slow_down(str(error.get("message")))
+
+
+def _says_slow_down(message: str) -> bool:
+    """The limit on creating content comes as a validation error."""
+    return "rate limit" in message.lower() or "submitted too quickly" in message
 
 
 def _is_too_heavy(error: Json) -> bool:
