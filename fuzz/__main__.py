@@ -8,7 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-TARGETS = ("formats", "outputs", "hidden", "log", "marker", "reference", "answers", "config")
+TARGETS = (
+    *("formats", "worklist", "outputs", "hidden"),
+    *("log", "marker", "reference", "answers", "config"),
+)
 KEPT = Path(__file__).parents[1] / ".tools/fuzz"
 
 

@@ -11,7 +11,7 @@ from prloop.cli.views.table import print_table
 from prloop.markdown import TooComplex, parse, render, unparsed_text
 from prloop.model.labels import State
 from prloop.model.marks import Answer
-from prloop.model.reading import Place
+from prloop.model.reading import Place, Reading
 from prloop.model.worklist import Evaluation, Verdict
 from prloop.reports import brief, posts
 from prloop.reports.feedback import feedback_report
@@ -36,18 +36,23 @@ def assert_safe_to_post(text: str) -> None:
     assert not re.search(r"(?m)^[ \t>]*/[a-z]", text), "it is a slash command"
 
 
-def assert_nothing_dropped(said: Said, seen: Evaluation) -> None:
-    ids = [item.id for item in seen.worklist.items]
-    assert len(ids) == len(set(ids)), "two items share an id"
-    if said.place is Place.REVIEW and not said.body.strip():  # only the wrapper of a thread
-        return
-    assert said.item_id in ids
+def checked_reading(said: Said) -> Reading:
     reading = reviewers.read(said.login, markers.visible(said.body), said.place)
     for point in (reading.own, *reading.findings):
         assert "broke its parser" not in (point.signal or ""), point.signal
     assert all(point.title for point in reading.findings), "a finding has no title"
     kept_whole = any(point.unparsed for point in reading.findings)
     assert kept_whole or len(reading.findings) >= (reading.declared or 0), "a finding was lost"
+    return reading
+
+
+def assert_nothing_dropped(said: Said, seen: Evaluation) -> None:
+    ids = [item.id for item in seen.worklist.items]
+    assert len(ids) == len(set(ids)), "two items share an id"
+    if said.place is Place.REVIEW and not said.body.strip():  # only the wrapper of a thread
+        return
+    assert said.item_id in ids
+    reading = checked_reading(said)
     if said.place in (Place.REVIEW, Place.DISCUSSION) and not said.body.startswith("<!-- prloop"):
         assert sum(id.startswith(f"{said.item_id}-") for id in ids) == len(reading.findings)
 
@@ -115,6 +120,10 @@ def said_from(data: bytes, logins: tuple[str, ...] = LOGINS) -> Said:
 
 
 def formats(data: bytes) -> None:
+    checked_reading(said_from(data))
+
+
+def worklist(data: bytes) -> None:
     check_comment(said_from(data))
 
 

@@ -23,6 +23,7 @@ def _said(pairs: Iterable[tuple[int, str]]) -> list[str]:
 _OWN = [(LOGINS.index(login), body) for login, own in seeds.FORMATS.items() for body in own]
 TARGETS = {
     "formats": (comments.formats, _said(_OWN)),
+    "worklist": (comments.worklist, _said(_OWN)),
     "outputs": (comments.outputs, _said(enumerate(seeds.BODIES[:8]))),
     "hidden": (comments.hidden, seeds.HIDDEN),
     "log": (inputs.log, seeds.LOGS),

@@ -90,6 +90,11 @@ def test_the_guides_give_only_what_is_wrong():
     assert titles(bot.comment(table("PR Compliance Guide 🔍", *rows))) == ["Errors", "Input"]
 
 
+def test_an_empty_fold_among_the_suggestions_costs_none_of_them():
+    rows = [["Bug", "<details></details>", "High"], ["Bug", fold("Leak", "Close it."), "High"]]
+    assert titles(bot.comment(table("PR Code Suggestions", *rows))) == ["Leak"]
+
+
 def test_progress():
     assert bot.state(comment(f"{TOP}<!-- https://example.com/o/r/commit/{HEAD} -->")) == "finished"
     assert bot.state(comment(f"{TOP}<!-- https://example.com/o/r/commit/{OLD} -->")) == "absent"

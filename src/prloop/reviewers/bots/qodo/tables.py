@@ -21,7 +21,8 @@ def _rows(blocks: Sequence[Node]) -> list[Sequence[Node]]:
 
 
 def _folds(cells: Sequence[Node]) -> list[Node]:
-    return [block for cell in cells for block in cell.children if block.tag == "details"]
+    blocks = (block for cell in cells for block in cell.children)
+    return [block for block in blocks if block.tag == "details" and block.children]
 
 
 def _unknown(blocks: Sequence[Node]) -> list[Point]:
