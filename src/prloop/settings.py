@@ -150,6 +150,8 @@ def _explain(message: str) -> str:
         near = difflib.get_close_matches(unknown[1], keys, n=1)
         hint = f"Did you mean {near[0]!r}?" if near else f"The keys are: {', '.join(keys)}."
         return f"unknown key {unknown[1]!r}{f' in [{place}]' if place else ''}. {hint}"
+    if place == "version" and problem.startswith("Expected"):
+        return "version must be a whole number with no quotes, as in version = 1."
     if place == "version":
         return "it was written for a later version of prloop. Upgrade prloop."
     if isinstance(expected, msgspec.inspect.EnumType):

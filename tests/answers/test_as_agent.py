@@ -27,3 +27,10 @@ def test_it_does_not_answer_an_outsider(stage, github, pr):
     pr.push()
     run = stage("resolve", thread.id, "--commit", pr.head, "--as-agent")
     assert run.code == 4 and "outsider" in run.stderr and not github.writes
+
+
+def test_its_brief_is_the_same_whoever_the_loops_fixer_is(stage, prloop, pr):
+    pr.thread(BOT, GUARD)
+    plain = stage("brief", "--as-agent").stdout
+    prloop.config('[fixer.coderun]\nnamespace = "agents"\n')
+    assert stage("brief", "--as-agent").stdout == plain != stage("brief").stdout

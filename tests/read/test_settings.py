@@ -28,6 +28,7 @@ def test_a_config_reads_the_same_however_it_was_saved(prloop):
         ('[repo."acme/*".gate]', "'acme/*' under [repo] names no repository"),
         ('[repo."github.com/acme/widgets".gate]', "names no repository"),
         ('[repo."acme/widgets".gate]\n[repo."Acme/Widgets".loop]', "two spellings"),
+        ('version = "1"', "no quotes"),
         ("[repo.widgets.gate]", '[repo."owner/name".gate]'),
         ('[repo."acme/widgets".gate]\nfrsh = 1', "section for acme/widgets: unknown key 'frsh'"),
         ('[gate]\nseverity = "high"', "one of: CRITICAL, MAJOR, MINOR, INFO"),

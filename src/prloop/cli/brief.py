@@ -3,11 +3,13 @@
 import re
 
 import click
+from msgspec.structs import replace
 
 from prloop.cli.filters import Filters, filter_options
 from prloop.cli.options import PR_HELP, Target, llm_option, pr_argument
 from prloop.cli.output import exit_if_partial, warn
 from prloop.gate import is_work
+from prloop.model.settings import Settings
 from prloop.phrases import counted
 from prloop.reports.brief import DEFAULT_TOKENS, compose
 
@@ -47,6 +49,9 @@ def command(target: Target, filters: Filters, max_tokens: int, as_agent: bool, l
     """
     evaluation = target.evaluate(llm=llm)
     work = [item for item in filters.apply(evaluation) if is_work(item, evaluation.settings.gate)]
+    if as_agent:  # the configured fixer may be a CodeRun, which is told another job
+        settings = replace(evaluation.settings, fixer=Settings().fixer)
+        evaluation = replace(evaluation, settings=settings)
     brief = compose(evaluation, work, max_tokens=max_tokens)
     print(_STEPS.sub(_ATTENDED_STEPS, brief.text, count=1) if as_agent else brief.text, end="")
     if brief.deferred:
