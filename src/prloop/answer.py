@@ -99,8 +99,7 @@ class Answerer:
 
     def respond(self, responses: Sequence[Response]) -> Iterator[Receipt]:
         if self._local:
-            answers = tuple(each.answer for each in responses)
-            yield self._keep(Answers(answers=answers), tuple(answer.id for answer in answers))
+            yield self._keep(_mark(responses), tuple(each.item.id for each in responses))
             return
         on_threads = [each for each in responses if each.item.kind is Kind.THREAD]
         if any(map(self._needs_reply, on_threads)):
@@ -156,7 +155,7 @@ class Answerer:
         thread = self._threads[item.thread_id or ""]
         if self._needs_reply(response):
             text = posts.answer_text(answer, response.files)
-            body = markers.attach(Answers(answers=(answer,)), posts.signed(text))
+            body = markers.attach(_mark([response]), posts.signed(text))
             self._write(lambda: self._reply(thread, body), body)
             yield Receipt("reply", (item.id,), text)
         elif answer in self._posted:
@@ -166,7 +165,8 @@ class Answerer:
             said_nothing = not self._needs_reply(response) and answer not in self._posted
             if receipt.action == "resolve" and said_nothing:
                 # GitHub does not say when a thread was resolved, and an objection may follow.
-                self._keep(Answers(answers=(replace(answer, silent=True),)), receipt.items)
+                silent = Response(item, replace(answer, silent=True))
+                self._keep(_mark([silent]), receipt.items)
 
     def _reply(self, thread: Thread, body: str) -> None:
         if not writes.reply(self._pull.github, thread.id, body):
@@ -251,9 +251,17 @@ def _answers_in(seen: Evaluation) -> set[Answer]:
     return {answer for _, mark in marks for answer in mark.answers}
 
 
+def _mark(responses: Sequence[Response]) -> Answers:
+    current = (each.item for each in responses if each.item.fingerprint == each.answer.fingerprint)
+    return Answers(
+        answers=tuple(each.answer for each in responses),
+        raw={item.id: item.raw_fingerprint for item in current if item.raw_fingerprint},
+    )
+
+
 def _combined(responses: Sequence[Response]) -> tuple[Answers, str]:
     entries = (posts.answer_entry(each.item, each.answer, each.files) for each in responses)
-    return Answers(answers=tuple(each.answer for each in responses)), "\n\n".join(entries)
+    return _mark(responses), "\n\n".join(entries)
 
 
 def commit_on_pull(seen: Evaluation, typed: str) -> str:

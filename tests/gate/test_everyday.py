@@ -1,7 +1,9 @@
 """Everyday sequences in which a careless gate says ready, or a careless loop says too much."""
 
 import pytest
+from msgspec.structs import replace
 
+from prloop import api, reviewers
 from tests.loop.helpers import BOT, GUARD, id_of
 
 pytestmark = pytest.mark.usefixtures("ci")
@@ -105,3 +107,33 @@ def test_a_fix_that_was_declined_since_is_not_published(stage, pr):
 
     assert (refused.code, pr.head) == (4, head)
     assert "has since declined" in refused.stderr
+
+
+def test_answers_outlast_a_release_that_cleans_text_differently(inside, github, pr, monkeypatch):
+    thread, comment = pr.thread("bob", GUARD), pr.comment("bob", "Please add a backup step.")
+    pull, ids = api.connect(pr.url), [id_of(thread), id_of(comment)]
+    api.decline(pull, ids, "Not in this change.")
+    written = len(github.writes)
+
+    read = reviewers.read
+
+    def read_otherwise(*comment):
+        reading = read(*comment)
+        return replace(reading, own=replace(reading.own, text=f"{reading.own.text} (sic)"))
+
+    monkeypatch.setattr(reviewers, "read", read_otherwise)
+
+    assert [inside.items(pr)[each].state for each in ids] == ["answered", "settled"]
+    api.decline(pull, ids, "Not in this change.")
+    assert len(github.writes) == written
+    comment.edit("Please add a restore step.")
+    assert inside.item(pr, comment).state == "open"
+
+
+def test_a_bot_that_the_user_trusts_is_heard_in_the_discussion(inside, pr):
+    report = pr.comment("house-rules[bot]", "This crashes on an empty cart.")
+    note = pr.comment("house-rules[bot]", "The preview is up.")
+    assert inside.verdict(pr) == "ready: evidence"
+
+    inside.config('[trust]\nlogins = ["house-rules[bot]"]')
+    assert [inside.item(pr, each).state for each in (report, note)] == ["open", "notice"]

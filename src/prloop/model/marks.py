@@ -27,6 +27,7 @@ class _Mark(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="ki
 
 class Answers(_Mark, frozen=True, kw_only=True, tag="answers"):
     answers: tuple[Answer, ...]
+    raw: dict[str, str] = {}  # each item's `raw_fingerprint`
 
 
 class Allowance(_Mark, frozen=True, kw_only=True, tag="allow"):

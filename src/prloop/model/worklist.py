@@ -74,6 +74,7 @@ class Item(Struct, frozen=True, kw_only=True):
     group: str  # the id of the group's oldest item; its own, when it has no duplicate
     why: Why
     fingerprint: str  # changes when the reviewer says something new
+    raw_fingerprint: str = ""  # changes with any edit to the comments that it comes from
     created_at: datetime
     updated_at: datetime
     replies: tuple[Message, ...] = ()

@@ -21,7 +21,7 @@ from prloop.triage.case import (
     explicit_stance,
     stance_of,
 )
-from prloop.triage.ids import digest, finding_ids
+from prloop.triage.ids import finding_ids, raw_digest
 from prloop.triage.ledger import Given
 from prloop.triage.trust import Standing
 
@@ -35,6 +35,7 @@ class Post(Struct, frozen=True):
     standing: Standing
     reading: Reading
     housekeeping: bool  # prloop's own, and no feedback
+    raw_fingerprint: str
 
 
 def posts(case: Case) -> Iterator[Post]:
@@ -55,30 +56,32 @@ def _post(case: Case, item_id: str, comment: Comment, standing: Standing) -> Pos
         reading = reviewers.beside_threads(reading, comment, case.snapshot.threads)
     mark = case.ledger.mark_of(comment)
     housekeeping = mark is not None and not (isinstance(mark, QaVerdict) and not mark.approved)
-    return Post(item_id, comment, standing, reading, housekeeping)
+    return Post(item_id, comment, standing, reading, housekeeping, raw_digest(comment))
 
 
 def finding_entries(case: Case, post: Post, apps: lapse.Progresses) -> Iterator[Entry]:
     findings = () if post.housekeeping else post.reading.findings
     for item_id, finding in zip(finding_ids(post.id, findings), findings, strict=True):
         stance = declared_stance(finding) or Stance(Intent.REQUEST, "it is listed as a finding")
-        given = case.ledger.answer_to(item_id, digest(finding.text))
+        fingerprint = case.ledger.fingerprint(item_id, post.raw_fingerprint, finding.text)
+        given = case.ledger.answer_to(item_id, fingerprint)
         ruling = _finding_ruling(case, post, finding, given, apps)
-        yield _entry(item_id, Kind.FINDING, post, finding, stance, ruling, given)
+        yield _entry(item_id, fingerprint, post, finding, stance, ruling, given)
 
 
 def own_entry(case: Case, post: Post, parts: Sequence[Entry]) -> Entry:
     """The post itself. `parts` are its findings, and the threads that came with it."""
     comment, point = post.comment, post.reading.own
-    given = case.ledger.answer_to(post.id, digest(point.text))
+    fingerprint = case.ledger.fingerprint(post.id, post.raw_fingerprint, point.text)
+    given = case.ledger.answer_to(post.id, fingerprint)
     stance = _stance(case, post)
-    kind = Kind.REVIEW if isinstance(comment, Review) else Kind.COMMENT
     heeded = not case.ignores(comment.author)
     if heeded and isinstance(comment, Review) and case.approvals.stands(comment):
         ruling = _change_request_ruling(case, comment, stance, given, parts)
         asks = Stance(Intent.REQUEST, "the review requests changes")
-        return _entry(post.id, kind, post, point, asks, ruling, given, change_request=True)
-    return _entry(post.id, kind, post, point, stance, _ruling(case, post, stance, given), given)
+        return _entry(post.id, fingerprint, post, point, asks, ruling, given, change_request=True)
+    ruling = _ruling(case, post, stance, given)
+    return _entry(post.id, fingerprint, post, point, stance, ruling, given)
 
 
 def _stance(case: Case, post: Post) -> Stance:
@@ -93,8 +96,18 @@ def _stance(case: Case, post: Post) -> Stance:
         return Stance(*said) if said else Stance(Intent.NOTICE, "it comes with an approval")
     if case.by_author(comment):
         return author.stated(point) or Stance(Intent.NOTICE, "it is the author's own note")
+    if point.intent is Intent.NOTICE and _is_vouched_for(case, comment.author):
+        said = prose.cue(point.text)
+        if said and said.intent is Intent.REQUEST:
+            return Stance(*said)
     stance = stance_of(point)
     return _besides_the_promise(point, stance) if stance.intent is Intent.PROMISE else stance
+
+
+def _is_vouched_for(case: Case, login: str) -> bool:
+    """Automation of no known format that the user named, and so expects feedback from."""
+    named = any(same_account(login, each) for each in case.settings.trust.logins)
+    return named and reviewers.is_automation(login) and not reviewers.reviewer_for(login).known
 
 
 def _besides_the_promise(point: Point, promise: Stance) -> Stance:
@@ -181,7 +194,7 @@ def _change_request_ruling(
 
 def _entry(
     item_id: str,
-    kind: Kind,
+    fingerprint: str,
     post: Post,
     point: Point,
     stance: Stance,
@@ -190,15 +203,17 @@ def _entry(
     *,
     change_request: bool = False,
 ) -> Entry:
+    own_kind = Kind.REVIEW if isinstance(post.comment, Review) else Kind.COMMENT
     return Entry(
         id=item_id,
-        kind=kind,
+        kind=own_kind if item_id == post.id else Kind.FINDING,
         comment=post.comment,
         point=point,
         standing=post.standing,
         stance=stance,
         ruling=ruling,
-        fingerprint=digest(point.text),
+        fingerprint=fingerprint,
+        raw_fingerprint=post.raw_fingerprint,
         replies=(given.message,) if given else (),
         answer=given.answer if given else None,
         change_request=change_request,

@@ -84,6 +84,7 @@ class Entry(Struct, frozen=True):
     stance: Stance
     ruling: Ruling
     fingerprint: str
+    raw_fingerprint: str
     thread: Thread | None = None
     replies: tuple[Message, ...] = ()
     answer: Answer | None = None

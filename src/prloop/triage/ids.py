@@ -19,6 +19,12 @@ def text_digest(comment: Comment) -> str:
     return digest(comment.id, comment.body, length=32)
 
 
+def raw_digest(*comments: Comment) -> str:
+    """Of the comments as GitHub holds them, which no change to prloop's cleaning alters."""
+    bodies = "\0".join(comment.body for comment in comments)
+    return hashlib.sha256(bodies.encode(errors="replace")).hexdigest()[:12]
+
+
 def finding_ids(parent: str, findings: Sequence[Point]) -> list[str]:
     """From path and heading. Namesakes are told apart by content, so that order does not matter."""
     paths = [finding.locations[0].path if finding.locations else "" for finding in findings]

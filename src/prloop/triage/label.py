@@ -79,6 +79,7 @@ def item(case: Case, entry: Entry, parts: Sequence[Item] = ()) -> Item:
             complexity=why_complexity,
         ),
         fingerprint=entry.fingerprint,
+        raw_fingerprint=entry.raw_fingerprint,
         created_at=comment.created_at,
         updated_at=max(each.updated_at for each in (thread.comments if thread else [comment])),
         replies=entry.replies,

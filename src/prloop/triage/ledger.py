@@ -12,6 +12,7 @@ from prloop.model.pull import Comment
 from prloop.model.settings import Settings
 from prloop.model.snapshot import Snapshot
 from prloop.model.worklist import Memory, Message
+from prloop.triage.ids import digest
 from prloop.triage.trust import Trust, all_comments
 
 M = TypeVar("M")
@@ -22,6 +23,7 @@ class Given(Struct, frozen=True):
 
     answer: Answer
     message: Message
+    raw_fingerprint: str | None
 
     @property
     def local(self) -> bool:
@@ -40,6 +42,13 @@ class Ledger(Struct):
 
     def of_kind(self, kind: type[M]) -> list[tuple[Comment, M]]:
         return [(comment, mark) for comment, mark in self.marked.values() if isinstance(mark, kind)]
+
+    def fingerprint(self, item_id: str, raw_fingerprint: str, *texts: str) -> str:
+        """Of cleaned text. An answered comment keeps its own, however a later release cleans it."""
+        for given in reversed(self.answers.get(item_id, ())):
+            if given.raw_fingerprint == raw_fingerprint:
+                return given.answer.fingerprint
+        return digest(*texts)
 
     def answer_to(self, item_id: str, fingerprint: str) -> Given | None:
         given = reversed(self.answers.get(item_id, ()))
@@ -83,7 +92,7 @@ def _given(mark: Answers, comment_id: int | None, author: str, at: datetime) -> 
         message = Message(
             comment_id=comment_id, author=author, text=text, created_at=at, trusted=True, ours=True
         )
-        yield Given(answer, message)
+        yield Given(answer, message, mark.raw.get(answer.id))
 
 
 def _memory(ledger: Ledger, snapshot: Snapshot) -> Memory:

@@ -13,7 +13,7 @@ from prloop.model.worklist import Message
 from prloop.triage import author
 from prloop.triage.approvals import said_at
 from prloop.triage.case import IGNORED, Case, Entry, Ruling, Stance, explicit_stance, stance_of
-from prloop.triage.ids import digest
+from prloop.triage.ids import raw_digest
 from prloop.triage.ledger import Given
 from prloop.triage.trust import Standing
 
@@ -45,7 +45,8 @@ def entry(case: Case, thread: Thread) -> Entry:
     first, *replies = turns = _turns(case, thread)
     item_id = f"FB-RC-{first.comment.id}"
     raised = [first, *(turn for turn in replies if turn.move is Move.RAISES)]
-    fingerprint = digest(*(turn.point.text for turn in raised))
+    raw = raw_digest(*(turn.comment for turn in raised))
+    fingerprint = case.ledger.fingerprint(item_id, raw, *(turn.point.text for turn in raised))
     recorded = case.ledger.answers.get(item_id, [])
     answers = [each for each in recorded if thread.resolved or not each.answer.silent]
     given = next((a for a in reversed(answers) if a.answer.fingerprint == fingerprint), None)
@@ -64,6 +65,7 @@ def entry(case: Case, thread: Thread) -> Entry:
         stance=stance,
         ruling=ruling,
         fingerprint=fingerprint,
+        raw_fingerprint=raw,
         thread=thread,
         replies=(*map(_message, replies), *(each.message for each in answers if each.local)),
         answer=given.answer if given else None,
