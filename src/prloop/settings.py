@@ -3,11 +3,11 @@
 import os
 import re
 import tomllib
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec import Struct, field
 
 from prloop.model.errors import BadInput
 from prloop.model.section import Seconds
@@ -23,8 +23,7 @@ _DURATION_PART = r"(\d{1,9}(?:\.\d+)?) ?(ms|[smhd]) ?"
 Table = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Config:
+class Config(Struct, frozen=True):
     """The user's own file. It may differ by repository, so Settings come from `settings_for`."""
 
     general: Table = field(default_factory=dict)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 
 import urllib3
+from msgspec import Struct
 
 from prloop.ci.checks import PASSING, judge_commit
 from prloop.github import decode
@@ -23,8 +23,7 @@ _FALLBACK = (
 )
 
 
-@dataclass(frozen=True)
-class Checks:
+class Checks(Struct, frozen=True):
     checks: tuple[Check, ...]
     suites: tuple[Suite, ...]
     base_checks: tuple[Check, ...]

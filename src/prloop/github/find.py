@@ -1,7 +1,8 @@
 """Finds pull requests, and tells cheaply whether one has changed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from prloop.github.client import FULL_PAGE, GitHub, Json
 from prloop.github.errors import Denied
@@ -9,15 +10,13 @@ from prloop.github.paging import dig, nodes
 from prloop.model.pull import PullRef
 
 
-@dataclass(frozen=True)
-class Hit:
+class Hit(Struct, frozen=True):
     ref: PullRef
     node_id: str
     title: str
 
 
-@dataclass(frozen=True)
-class Glance:
+class Glance(Struct, frozen=True):
     """Equal to the last one while nothing that it sees has changed."""
 
     seen: Json | None

@@ -1,8 +1,9 @@
 """Reads a list to its end, and says so when it could not."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from prloop.github.client import FULL_PAGE, GitHub, Json
 from prloop.github.errors import Denied, Unavailable
@@ -17,8 +18,7 @@ class HeadMoved(Exception):
         return "the head commit kept moving while it was read"
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(Struct, frozen=True):
     """One kind of list in the query."""
 
     query: str  # that gives its next page

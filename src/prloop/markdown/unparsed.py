@@ -33,7 +33,7 @@ _MARKUP = f"(?m){'|'.join(_PLAIN)}|(?P<unclear>{'|'.join(_UNCLEAR)})"
 
 def unparsed_text(body: str) -> str:
     """Errs towards leaving text out, and says when it has cut some off."""
-    body = body.replace("\r\n", "\n").replace("\r", "\n")
+    body = body.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")  # as the parser
     kept, end, note = [], 0, ""
     readable = _before_surplus_cells(body) if "|" in body else len(body)
     for markup in re.finditer(_MARKUP, body):

@@ -1,14 +1,13 @@
 """Where prloop keeps its own files."""
 
 import os
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote
 
 from prloop.model.pull import PullRef
+from prloop.read import atomic
 
 
 def home() -> Path:
@@ -40,13 +39,6 @@ def make_private(folder: Path) -> Path:
     return folder
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A reader finds the old file or the new one, never a part."""
-    partial = make_private(path.parent) / f".{path.name}.{os.getpid()}.{threading.get_ident()}"
-    try:
-        with partial.open("wb") as file:
-            yield file
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+def replacing(path: Path) -> AbstractContextManager[BinaryIO]:
+    make_private(path.parent)
+    return atomic.replacing(path)
