@@ -14,6 +14,8 @@ from prloop.loop.runner import only_runner
 from prloop.loop.store import git_environment
 from prloop.model.errors import PrloopError
 from prloop.model.pull import PullRef
+from prloop.model.record import Result
+from prloop.model.worklist import Evaluation
 from prloop.read import cache
 from prloop.read.home import home, pull_dir, repo_folder
 from prloop.service import logs
@@ -22,12 +24,21 @@ from prloop.triage.ids import digest
 _MARK = "served"  # its age is that of the service's last pass
 
 
-def mark(ref: PullRef, *, precious: bool) -> None:
-    """The files of a pull request go once its mark is old. A precious one has none."""
-    if precious:
+def mark_used(ref: PullRef, seen: Evaluation) -> None:
+    """The files of a pull request go once its mark is old. Without a mark, they stay."""
+    if _has_unshared_change(seen):
         (pull_dir(ref) / _MARK).unlink(missing_ok=True)
     else:
         (pull_dir(ref) / _MARK).write_bytes(msgspec.json.encode(ref))
+
+
+def _has_unshared_change(seen: Evaluation) -> bool:
+    """A held one, which a person can still publish after a pause or an opt-out."""
+    pr, record = seen.worklist.pr, seen.worklist.memory.loop
+    if pr.state != "OPEN" or not (record and record.rounds):
+        return False
+    last = record.rounds[-1]
+    return last.result is Result.HELD and last.head == pr.head and not last.kept_at
 
 
 def tidy(keep: float) -> None:

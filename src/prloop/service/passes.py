@@ -160,12 +160,6 @@ class Pass:
         last = record.rounds[-1] if record and record.rounds else None
         return last if last and last.runner == self.runner.name else None
 
-    def _has_only_copy(self, seen: Evaluation) -> bool:
-        """Of a held change, which a person can still publish after a pause or an opt-out."""
-        last, pr = self._last_round(seen), seen.worklist.pr
-        unshared = last and last.result is Result.HELD and not last.kept_at
-        return bool(last and unshared and last.head == pr.head and pr.state == "OPEN")
-
     def _owes_answers(self, seen: Evaluation) -> bool:
         last = self._last_round(seen)
         pushed = {commit.sha for commit in seen.snapshot.commits}
@@ -176,7 +170,7 @@ class Pass:
         seen = pull.look()
         if seen.verdict is Verdict.UNKNOWN:
             raise PrloopError(seen.reasons[0].text)
-        disk.mark(self._ref, precious=self._has_only_copy(seen))
+        disk.mark_used(self._ref, seen)
         if not (record := seen.worklist.memory.loop):
             return
         if (last := self._last_round(seen)) and last.result is Result.RUNNING:
@@ -191,7 +185,7 @@ class Pass:
         step, seen = pause.step, pause.seen
         if isinstance(step, Wait) and step.blind:
             return self._again(step.why, seen.snapshot.rate_limit_resets_at)
-        disk.mark(self._ref, precious=self._has_only_copy(seen))
+        disk.mark_used(self._ref, seen)
         if isinstance(step, Wait):
             due = min(step.until, next_look(seen, self._settings.loop.poll) or step.until)
             # A wait's own words may quote a check's name, which is someone else's text.

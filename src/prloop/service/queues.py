@@ -10,7 +10,8 @@ from dbos import DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
 from prloop.service.database import Database
 
 APPLICATION = "prloop"
-# DBOS runs only workflows of its own version, which by default is a hash of the code.
+# Never change it: DBOS runs only workflows of its own version, so older ones would hold their
+# pull requests for ever. Its default is a hash of the code.
 WORKFLOW_VERSION = "1"
 # Each of these names a queue, and the one workflow that runs on it.
 PASS, TIMER, SWEEP = "pass", "timer", "sweep"
