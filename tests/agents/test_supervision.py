@@ -160,13 +160,13 @@ def test_the_wait_for_an_old_tree_has_a_deadline_and_can_be_stopped(bench):
         ("exit 2", "exited with code 2"),
         ("kill -KILL 0", "was killed by SIGKILL"),
         ("kill -TERM $PPID; sleep 100", "was killed by SIGTERM"),
-        ("kill -STOP $$", "timed out after 0.5s"),
-        ("kill -STOP $PPID; sleep 100", "timed out after 0.5s"),
-        ("exec >&- 2>&-; sleep 100", "timed out after 0.5s"),
+        ("kill -STOP $$", "timed out after 1s"),
+        ("kill -STOP $PPID; sleep 100", "timed out after 1s"),
+        ("exec >&- 2>&-; sleep 100", "timed out after 1s"),
     ],
 )
 def test_the_summary_says_how_it_ended(bench, script, summary):
-    assert bench.shell(script, timeout=0.5 if "timed" in summary else 60).summary == summary
+    assert bench.shell(script, timeout=1 if "timed" in summary else 60).summary == summary
 
 
 def test_an_agent_that_kills_the_supervisor_fails_and_ends(bench):

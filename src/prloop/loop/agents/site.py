@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-Ending = Literal["exited", "timed_out", "stopped"]
+from prloop.phrases import span
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Site:
 
 @dataclass(frozen=True)
 class Exit:
-    how: Ending
+    how: Literal["exited", "timed_out", "stopped"]
     code: int | None  # negative for a signal; None unless it exited
     tail: str
     time_limit: float | None = None
@@ -43,19 +43,10 @@ class Exit:
     @property
     def summary(self) -> str:
         if self.how == "timed_out":
-            return (
-                f"timed out after {_spelled(self.time_limit)}" if self.time_limit else "timed out"
-            )
+            return f"timed out after {span(self.time_limit)}" if self.time_limit else "timed out"
         if self.code is None:
             return "was stopped"
         if self.code < 0:
             names = {member.value: member.name for member in signal.Signals}
             return f"was killed by {names.get(-self.code, f'signal {-self.code}')}"
         return f"exited with code {self.code}"
-
-
-def _spelled(seconds: float) -> str:
-    minutes, seconds = divmod(seconds, 60)
-    hours, minutes = divmod(minutes, 60)
-    parts = ((hours, "h"), (minutes, "m"), (seconds, "s"))
-    return "".join(f"{amount:g}{unit}" for amount, unit in parts if amount)
