@@ -33,7 +33,7 @@ env: []  # more variables, as in a container: a model's key by secretKeyRef, say
 coderun:
   namespaces: []  # where roles run as CodeRuns. With none, the pod gets no Kubernetes token
 
-# Above serve.drain (20s) by 5 s for the endpoint to go, and time for agents and pods to end.
+# Above serve.drain (20s) by 5 s for the endpoint to go, and time for agents to end.
 terminationGracePeriodSeconds: 120
 
 service:
