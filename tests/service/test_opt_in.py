@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.loop.helpers import GUARD, kinds, rounds, status
+from tests.loop.helpers import GUARD, kinds, posts, rounds, status
 from tests.loop.scripted import fix_all
 from tests.service.harness import held_refs, until
 
@@ -95,6 +95,19 @@ def test_work_that_ends_after_the_label_went_is_not_sent(
     assert rounds(pr) == ["quality cancelled"]
     assert "label was removed" in status(pr)
     assert ("push" in kinds(github), held_refs(pr)) == (False, [])
+
+
+@pytest.mark.tools
+def test_a_verdict_that_comes_after_the_label_went_is_not_posted(cast, stage, serve, pr, ci):
+    def approve_unlabelled(job):
+        pr.unlabel("prloop")  # and no webhook tells of it
+        job.approve()
+
+    cast(qa=stage.agent(approve_unlabelled))
+    pr.label("prloop")
+    serve().settle()
+
+    assert (posts(pr), rounds(pr)) == ([], ["qa cancelled"])
 
 
 @pytest.mark.tools

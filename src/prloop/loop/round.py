@@ -13,7 +13,7 @@ from prloop.loop import agents, kept, tasks
 from prloop.loop.journal import Journal
 from prloop.loop.judge import Judge
 from prloop.loop.kept import Unpublished
-from prloop.loop.publish import Publisher, obstacle
+from prloop.loop.publish import Publisher, obstacle_now
 from prloop.loop.runner import Assignment, Failed, Interrupted, Runner
 from prloop.loop.sentry import Cancelled, Sentry
 from prloop.loop.shift import Shift
@@ -194,7 +194,7 @@ class RoundRunner:
 
     def _test(self, started: Round, shift: Shift) -> Round:
         report = shift.test(self._role, tasks.role_brief(self._seen, Role.QA))
-        if why := obstacle(writes.pull_now(self._pull.github, self._pr), started):
+        if why := obstacle_now(self._pull.github, self._pr, started, self._runner):
             return self._ended(started, Result.OVERTAKEN, why)
         text = guards.redact(posts.qa_text(report, self._name, started.head))
         if len(text) > writes.MAX_BODY - 1000:
