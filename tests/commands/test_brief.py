@@ -13,7 +13,7 @@ from prloop.model.errors import BadInput
 from prloop.model.labels import Complexity, Severity
 from prloop.model.marks import Answer
 from prloop.model.worklist import Message
-from prloop.reports.brief import MIN_TOKENS, agent_items, compose, estimate_tokens
+from prloop.reports.brief import MIN_TOKENS, agent_items, compose
 from prloop.reports.withhold import withhold
 from prloop.settings import Config
 from tests.commands.make_demo import DEMO
@@ -95,7 +95,7 @@ def test_the_budget_holds_and_every_item_is_given_or_deferred(demo, thread, max_
         changes = {"body": text, "title": text[:100], "replies": (reply,) * turns}
         items.append(variant(thread, number, required_change=True, **changes))
     brief = compose(demo, items, max_tokens=max_tokens)
-    assert estimate_tokens(brief.text) <= max_tokens
+    assert len(brief.text.encode()) <= 3 * max_tokens
     assert brief.items
     assert [*brief.items, *brief.deferred] == items
     assert bool(brief.deferred) == ("Left for a later round" in brief.text)

@@ -3,7 +3,7 @@
 import pytest
 
 from prloop import api
-from prloop.reports.brief import MIN_TOKENS, compose, estimate_tokens
+from prloop.reports.brief import MIN_TOKENS, compose
 from prloop.reports.role_briefs import qa_brief, quality_brief
 from tests.commands.make_demo import DEMO
 
@@ -41,4 +41,4 @@ def test_a_fixer_is_told_which_thread_to_answer_within_the_least_budget(evaluate
     brief = compose(seen, threads, max_tokens=MIN_TOKENS)
 
     assert f"Review thread: {brief.items[0].thread_id}" in brief.text
-    assert estimate_tokens(brief.text) <= MIN_TOKENS
+    assert len(brief.text.encode()) <= 3 * MIN_TOKENS

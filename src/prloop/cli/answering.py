@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from prloop import manners
 from prloop.answer import Answerer, fresh_look
 from prloop.cli.checkout import suggesting_pr_option
 from prloop.cli.filters import Filters
@@ -78,9 +79,10 @@ class Request:
                 for item in self.items(seen, filters)
             ]
             if as_agent:
-                from prloop.cli.as_agent import with_manners
-
-                responses = [with_manners(seen, each) for each in responses]
+                for each in responses:
+                    # No command remembers what was read, but a brief withholds what MCP does.
+                    manners.check_may_answer(seen, each.item, None, shown=True)
+                responses = [manners.as_agents(each) for each in responses]
             if responses:
                 print_receipts(answerer.respond(responses), dry_run=self.dry_run)
             else:

@@ -103,7 +103,7 @@ def duration(_: click.Context, __: click.Parameter, text: str | None) -> float |
     try:
         return None if text is None else parse_duration(text)
     except BadInput as error:
-        raise click.BadParameter(f"{error}.") from None
+        raise click.BadParameter(str(error)) from None
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

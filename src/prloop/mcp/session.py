@@ -1,18 +1,18 @@
 """What each tool does, for one client. Calls run in threads, and may overlap."""
 
 import re
+import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from prloop import api
-from prloop.answer import Answerer, Receipt, Response, commit_on_pull, fresh_look
-from prloop.mcp import manners, shapes, views
-from prloop.mcp.paging import Pager, clipped
+from prloop import api, manners, orders
+from prloop.answer import Answerer, Receipt, Response, fresh_look
+from prloop.mcp import shapes, views
+from prloop.mcp.paging import Pager, clipped, size
 from prloop.mcp.screen import screened
 from prloop.model.errors import BadInput, PrloopError
 from prloop.model.labels import State
-from prloop.model.marks import Answer
 from prloop.model.worklist import Evaluation, Item, Verdict
 from prloop.reports.sources import unread_lines
 from prloop.triage.select import select
@@ -20,6 +20,7 @@ from prloop.triage.select import select
 # Told the seconds passed, the seconds allowed and what is awaited. It raises to end the wait.
 Progress = Callable[[float, float, str], None]
 
+_MAX_COMMAND_BYTES = 2_800  # what is left of a page beside the receipts
 _REMARK_BYTES = 200
 
 
@@ -68,14 +69,16 @@ class Session:
 
     def reply(self, asked: shapes.ReplyArguments, _: Progress) -> shapes.Answered:
         note = _required_note(asked.message)
-        with self._answering(asked, asked.ids) as (_seen, items, send):
-            return shapes.Answered(done=send([manners.replied(item, note) for item in items]))
+        with self._answering(asked, asked.ids) as (seen, items, send):
+            done = send([orders.response(seen, item, "replied", note) for item in items])
+        return shapes.Answered(done=done)
 
     def resolve(self, asked: shapes.ResolveArguments, _: Progress) -> shapes.Answered:
         note = manners.note_of(asked.message)
         with self._answering(asked, asked.ids) as (seen, items, send):
-            commit = commit_on_pull(seen, asked.commit)
-            done = send([manners.fixed(seen, item, note, commit) for item in items])
+            done = send(
+                [orders.response(seen, i, "resolved", note, commit=asked.commit) for i in items]
+            )
         told = {each for step in done if step.action != "reply" for each in step.ids}
         if left := [item.id for item in items if item.id not in told]:
             done.append(shapes.Done(action="none", ids=left, why="left to its reviewer to resolve"))
@@ -85,9 +88,11 @@ class Session:
         note = _required_note(asked.message)
         with self._answering(asked, asked.ids) as (seen, items, send):
             held = [item for item in items if manners.is_users_to_decline(item)]
-            draft = manners.draft(seen, held, note) if held else None
-            answers = [manners.declined(item, note) for item in items if item not in held]
-            return shapes.Answered(done=send(answers), draft=draft)
+            draft = _draft(seen, held, note) if held else None
+            done = send(
+                [orders.response(seen, i, "declined", note) for i in items if i not in held]
+            )
+        return shapes.Answered(done=done, draft=draft)
 
     def _connect(self, asked: shapes.Arguments) -> api.RemotePull:
         """The config is read for each call, so that mending it needs no restart."""
@@ -97,7 +102,7 @@ class Session:
     @contextmanager
     def _answering(
         self, asked: shapes.Arguments, ids: Sequence[str]
-    ) -> Iterator[tuple[Evaluation, list[Item], Callable[[list[Answer]], list[shapes.Done]]]]:
+    ) -> Iterator[tuple[Evaluation, list[Item], Callable[[list[Response]], list[shapes.Done]]]]:
         """Every item is checked before the first write, under the lock that the writes hold."""
         pull = self._connect(asked)
         with fresh_look(pull) as raw:
@@ -108,9 +113,9 @@ class Session:
                 as_read = self._as_read.get(key)
                 manners.check_may_answer(seen, item, as_read, shown=key in self._shown)
 
-            def send(answers: list[Answer]) -> list[shapes.Done]:
-                responses = [Response(items[answer.id], answer) for answer in answers]
-                return _grouped(Answerer(pull, raw).respond(responses))
+            def send(responses: list[Response]) -> list[shapes.Done]:
+                mannered = [manners.as_agents(each) for each in responses]
+                return _grouped(Answerer(pull, raw).respond(mannered))
 
             yield seen, list(items.values()), send
 
@@ -131,6 +136,19 @@ def _required_note(message: str) -> str:
     if not (note := manners.note_of(message)):
         raise BadInput("The `message` is empty. Say what the reviewer should know.")
     return note
+
+
+def _draft(seen: Evaluation, items: Sequence[Item], note: str) -> shapes.Draft:
+    ids = [item.id for item in items]
+    command = shlex.join(["prloop", "decline", *ids, "--pr", seen.worklist.pr.url, "-m", note])
+    if size(command) > _MAX_COMMAND_BYTES:
+        raise BadInput("Nothing was written: the message is too long for a draft. Shorten it.")
+    return shapes.Draft(
+        ids=ids,
+        note="Not sent: only the user may disagree with a person or a MAJOR finding. "
+        "Give them this command. Do not run it yourself.",
+        command=command,
+    )
 
 
 def _grouped(receipts: Iterable[Receipt]) -> list[shapes.Done]:

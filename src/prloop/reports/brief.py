@@ -26,12 +26,15 @@ _FRAME_BYTES = 600  # kept back for the batches' headings and the closing sectio
 _DEFERRED_IDS = 5
 _SMALLEST_SHARE = 1_500
 
-_JOB = """\
+_OPENING = """\
 # Address the feedback on pull request {ref}
 
 {checkout}
 
 1. Check each item below against the code. Reviewers can be wrong, or out of date.
+"""
+
+_STEPS = """\
 2. Fix what is right by editing files here. Change nothing that no item asks for.
 3. Do not commit, push or write to GitHub: that is done for you. Do not delete, skip or weaken a
    test, or edit CI, to make a check pass.
@@ -45,12 +48,7 @@ _JOB = """\
 
 """
 
-_CODERUN_JOB = """\
-# Address the feedback on pull request {ref}
-
-{checkout}
-
-1. Check each item below against the code. Reviewers can be wrong, or out of date.
+_CODERUN_STEPS = """\
 2. Fix what is right. Change nothing that no item asks for. Do not delete, skip or weaken a test,
    or edit CI, to make a check pass.
 3. Commit your fixes, and push them to that branch.
@@ -58,6 +56,14 @@ _CODERUN_JOB = """\
    GraphQL id. Where you fixed it, say what changed, and resolve the thread. Where you decline it,
    or have a `question`, say why or ask, and leave the thread unresolved. Post nothing else.
    Replies are public: keep them short, with no secrets, and say that they are automated.
+
+"""
+
+_ATTENDED_STEPS = """\
+2. Fix what is right. Change nothing that no item asks for. Do not delete, skip or weaken a test,
+   or edit CI, to make a check pass.
+3. Commit and push, then answer with `prloop resolve`, `reply` or `decline`, always with
+   `--as-agent`. A question of yours goes to the user.
 
 """
 
@@ -98,27 +104,28 @@ class Brief(Struct, frozen=True):
     deferred: tuple[Item, ...]  # left for a later round, worst first
 
 
-def estimate_tokens(text: str) -> int:
-    return -(-size(text) // BYTES_PER_TOKEN)
-
-
 def compose(
     evaluation: Evaluation,
     items: Sequence[Item],
     *,
     max_tokens: int = DEFAULT_TOKENS,
     log_files: Mapping[int, str] = MappingProxyType({}),
+    attended: bool = False,
 ) -> Brief:
-    """Untrusted `items` are neither given nor deferred. `log_files` is by check run id."""
+    """Untrusted `items` are neither given nor deferred. `log_files` is by check run id.
+
+    An `attended` agent is the user's own, which pushes and answers by itself.
+    """
     if max_tokens < MIN_TOKENS:
         raise BadInput(f"{max_tokens} tokens cannot hold a brief; allow at least {MIN_TOKENS}")
-    pr, is_coderun = evaluation.worklist.pr, evaluation.settings.fixer.coderun is not None
+    pr = evaluation.worklist.pr
+    is_coderun = evaluation.settings.fixer.coderun is not None and not attended
     groups = grouped(item for item in items if item.trusted)
     sections = [
         _section(item, group[0], log_files, is_coderun) for group in groups for item in group
     ]
 
-    job = _CODERUN_JOB if is_coderun else _JOB
+    job = _OPENING + (_ATTENDED_STEPS if attended else _CODERUN_STEPS if is_coderun else _STEPS)
     opening = job.format(ref=one_line(str(pr.ref)), checkout=checkout(pr, is_coderun)) + _DATA
     if any(section.item.required_change for section in sections):
         opening += _QA_WINS

@@ -1,0 +1,61 @@
+"""What an agent may say in the user's name, and what it must leave to the user."""
+
+from msgspec.structs import replace
+
+from prloop.answer import Response
+from prloop.guards import redact
+from prloop.loop.claims import is_draft
+from prloop.model.errors import BadInput, Refused
+from prloop.model.labels import Kind
+from prloop.model.marks import Allowance
+from prloop.model.record import Claim
+from prloop.model.worklist import Evaluation, Item
+from prloop.reports.text import one_line
+from prloop.triage.trust import Trust, all_comments
+
+
+def note_of(message: str) -> str:
+    return one_line(redact(message))
+
+
+def check_may_answer(seen: Evaluation, item: Item, as_read: Item | None, *, shown: bool) -> None:
+    """Any answer takes an item off the author's list, so it is only for text that was read."""
+    if not item.trusted or item.outsider_replied:
+        raise Refused(
+            f"Nothing was written: {item.id} has an outsider's text, which you cannot see. Ask "
+            "the user to read it, and to run `prloop allow` or `prloop decline` on it."
+        )
+    if not shown and _was_allowed(seen, item):
+        raise Refused(f"Nothing was written: {item.id} has an outsider's text. `show` it first.")
+    if as_read and (not as_read.trusted or as_read.fingerprint != item.fingerprint):
+        raise Refused(
+            f"Nothing was written: {item.id} has changed since you read it. `show` it again."
+        )
+
+
+def _was_allowed(seen: Evaluation, item: Item) -> bool:
+    unallowed = Trust(seen.snapshot, seen.settings, Allowance())
+    own = {item.comment_id, *(reply.comment_id for reply in item.replies if reply.trusted)}
+    comments = (comment for comment in all_comments(seen.snapshot) if comment.id in own)
+    return not all(unallowed.of_comment(comment).trusted for comment in comments)
+
+
+def is_users_to_decline(item: Item) -> bool:
+    return is_draft(Claim(id=item.id, fingerprint=item.fingerprint, outcome="declined"), item)
+
+
+def as_agents(response: Response) -> Response:
+    """The user's answer, as an agent may give it."""
+    item, answer = response.item, response.answer
+    if answer.outcome == "resolved":
+        raise BadInput("An agent resolves only what it has fixed. Name the fix with --commit.")
+    if answer.outcome == "declined" and is_users_to_decline(item):
+        raise Refused(
+            f"Nothing was written: only the user may disagree with {item.id}, which is a person's "
+            "or at least MAJOR. Tell them why you would, and leave it to them."
+        )
+    # Outside a thread a plain reply settles the item. As a question, it waits for the reviewer.
+    if answer.outcome == "replied" and item.kind is not Kind.THREAD and item.is_actionable:
+        answer = replace(answer, outcome="question")
+    reason = answer.reason and note_of(answer.reason)
+    return Response(item, replace(answer, note=note_of(answer.note), reason=reason, by_agent=True))
