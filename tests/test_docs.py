@@ -123,3 +123,7 @@ def test_each_promise_names_tests_that_exist():
 
     assert len(named) >= 7
     assert [name for path, name in named if f"def {name}(" not in (ROOT / path).read_text()] == []
+
+
+def test_each_public_name_exists():
+    assert all(callable(getattr(api, name)) for name in api.__all__)

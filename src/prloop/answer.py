@@ -271,7 +271,7 @@ def commit_on_pull(seen: Evaluation, typed: str) -> str:
     found = [commit.sha for commit in seen.snapshot.commits if commit.sha.startswith(prefix)]
     if len(prefix) < 7 or len(found) != 1:
         raise BadInput(
-            f"{typed} is not a commit of {seen.worklist.pr.ref}. "
+            f"{typed!r} is not a commit of {seen.worklist.pr.ref}. "
             "Push it first, and give at least seven characters of its hash."
         )
     return found[0]

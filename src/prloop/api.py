@@ -1,8 +1,10 @@
 """prloop's public functions. Reading and judging are apart, so a saved snapshot can be judged."""
 
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from typing import TYPE_CHECKING
 
+from prloop.github.errors import Denied, RateLimited, Unavailable
 from prloop.model.snapshot import Snapshot
 from prloop.model.worklist import Evaluation, Item
 from prloop.read import evaluate as _evaluate
@@ -11,16 +13,24 @@ from prloop.read.locate import locate
 from prloop.read.remote import RemotePull
 from prloop.read.saved import dump_snapshot, load_snapshot
 from prloop.read.watch import wait_for_verdict
-from prloop.reports.overview import DEFAULT_LIMIT, Overview
+from prloop.reports.overview import DEFAULT_LIMIT, Overview, Row
 from prloop.settings import Config, load_config
 
 if TYPE_CHECKING:
     from prloop.answer import Receipt
-    from prloop.read.many.board import Board
+    from prloop.read.many.board import Board, Update
 
 __all__ = [
+    "Board",
     "Config",
+    "Denied",
+    "Overview",
+    "RateLimited",
+    "Receipt",
     "RemotePull",
+    "Row",
+    "Unavailable",
+    "Update",
     "allow",
     "board",
     "connect",
@@ -39,6 +49,15 @@ __all__ = [
 ]
 
 DEFAULT_INTERVAL = 10.0
+
+# Loaded on first use, since a plain read needs none of them.
+_HOMES = {"Receipt": "answer", "Board": "read.many.board", "Update": "read.many.board"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"prloop.{_HOMES[name]}"), name)
 
 
 def read(pr: str | int | None = None, *, repo: str | None = None, logs: bool = True) -> Snapshot:

@@ -7,7 +7,7 @@ from prloop.guards import redact
 from prloop.loop.claims import is_draft
 from prloop.model.errors import BadInput, Refused
 from prloop.model.labels import Kind
-from prloop.model.marks import Allowance
+from prloop.model.marks import Allowance, Answer
 from prloop.model.record import Claim
 from prloop.model.worklist import Evaluation, Item
 from prloop.reports.text import one_line
@@ -41,7 +41,8 @@ def _was_allowed(seen: Evaluation, item: Item) -> bool:
 
 
 def is_users_to_decline(item: Item) -> bool:
-    return is_draft(Claim(id=item.id, fingerprint=item.fingerprint, outcome="declined"), item)
+    claim = Claim(id=item.id, fingerprint=item.fingerprint, outcome="declined")
+    return item.disputed or is_draft(claim, item)
 
 
 def as_agents(response: Response) -> Response:
@@ -49,13 +50,22 @@ def as_agents(response: Response) -> Response:
     item, answer = response.item, response.answer
     if answer.outcome == "resolved":
         raise BadInput("An agent resolves only what it has fixed. Name the fix with --commit.")
-    if answer.outcome == "declined" and is_users_to_decline(item):
-        raise Refused(
-            f"Nothing was written: only the user may disagree with {item.id}, which is a person's "
-            "or at least MAJOR. Tell them why you would, and leave it to them."
-        )
+    if why := _left_to_the_user(item, answer):
+        raise Refused(f"Nothing was written: {why}. Tell the user what you would say.")
     # Outside a thread a plain reply settles the item. As a question, it waits for the reviewer.
-    if answer.outcome == "replied" and item.kind is not Kind.THREAD and item.is_actionable:
+    if answer.outcome == "replied" and item.kind is not Kind.THREAD:
         answer = replace(answer, outcome="question")
     reason = answer.reason and note_of(answer.reason)
     return Response(item, replace(answer, note=note_of(answer.note), reason=reason, by_agent=True))
+
+
+def _left_to_the_user(item: Item, answer: Answer) -> str | None:
+    if item.is_declined_by_a_person:
+        return f"a person has declined {item.id}, and only the user may go back on that"
+    if item.disputed and answer.outcome != "fixed":
+        return f"{item.id} is disputed, and only the user may decide it"
+    if answer.outcome == "declined" and is_users_to_decline(item):
+        return f"only the user may disagree with {item.id}, which is a person's or at least MAJOR"
+    if answer.outcome == "fixed" and item.kind is not Kind.THREAD and not item.is_actionable:
+        return f"{item.id} asks for no change, and only the user may settle it"
+    return None

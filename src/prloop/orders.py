@@ -1,6 +1,7 @@
 """A person's orders about named items, each carried out on a fresh look at the pull request."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Literal
 
 from prloop.answer import Answerer, Receipt, Response, commit_on_pull, fresh_look
@@ -8,12 +9,13 @@ from prloop.ci.checks import pushed_at
 from prloop.github import writes
 from prloop.model.errors import BadInput, Refused
 from prloop.model.marks import Answer
+from prloop.model.pull import is_bot, same_account
 from prloop.model.reading import Intent
 from prloop.model.snapshot import Snapshot
 from prloop.model.worklist import Evaluation, Item
 from prloop.plan.labels import SKIP
 from prloop.read.remote import RemotePull
-from prloop.triage import prose
+from prloop.triage import ledger, prose
 from prloop.triage.select import select
 
 Order = Literal["replied", "resolved", "declined"]
@@ -84,7 +86,7 @@ def response(
         )
     if commit is not None:
         commit = commit_on_pull(seen, commit)
-        if _predates(seen.snapshot, commit, item):
+        if _predates(seen, commit, item):
             raise Refused(
                 f"Nothing was written: {commit[:7]} is older than what the reviewer says in "
                 f"{item.id}, so it is not the fix. Push the fix, and name that commit."
@@ -109,18 +111,34 @@ def _is_unfinished(note: str) -> bool:
     return "?" in note or (said is not None and said.intent is Intent.PROMISE)
 
 
-def _predates(snapshot: Snapshot, sha: str, item: Item) -> bool:
+def _predates(seen: Evaluation, sha: str, item: Item) -> bool:
     """Whether the item's writer already had that commit before them."""
-    if item.is_open and any(reply.ours and sha in reply.text for reply in item.replies):
+    snapshot = seen.snapshot
+    if item.answer and item.answer.commit == sha:
+        return False  # the same order again
+    earlier = ledger.gather(snapshot, seen.settings).answers.get(item.id, ())
+    if item.is_open and any(each.answer.commit == sha for each in earlier):
         return True  # we named it before, and they were not content
     order = [commit.sha for commit in snapshot.commits]
+    # Only the head's push has a known time.
+    made_at = snapshot.commits[order.index(sha)].committed_at
+    shown_at = pushed_at(snapshot) if sha == snapshot.pr.head else made_at
+    if item.is_open and any(shown_at < at for at in _later_words(snapshot, item)):
+        return True
     reviewed = [thread.commit for thread in snapshot.threads if thread.id == item.thread_id]
     reviewed += [review.commit for review in snapshot.reviews if review.id == item.comment_id]
     if reviewed and reviewed[0] in order:
         return order.index(sha) <= order.index(reviewed[0])
-    # A comment in the discussion names no commit, and only the head's push has a known time.
-    made_at = snapshot.commits[order.index(sha)].committed_at
-    return (pushed_at(snapshot) if sha == snapshot.pr.head else made_at) < item.created_at
+    return shown_at < item.created_at  # a comment in the discussion names no commit
+
+
+def _later_words(snapshot: Snapshot, item: Item) -> Iterator[datetime]:
+    """When its reviewers replied, or a person edited it. A bot's edit is mostly a badge."""
+    for reply in item.replies:
+        if reply.trusted and not reply.ours and not same_account(reply.author, snapshot.pr.author):
+            yield reply.created_at
+    if not item.thread_id and not is_bot(item.author) and item.updated_at > item.created_at:
+        yield item.updated_at
 
 
 def _select(seen: Evaluation, items: Sequence[str | Item]) -> list[Item]:

@@ -1,5 +1,7 @@
 """`--as-agent`: the commands, when a user's own agent runs them."""
 
+import pytest
+
 from tests.loop.helpers import BOT, GUARD, RENAME, id_of, replies
 
 TOKEN = "ghp_" + "aB3dE6gH9jK2" * 3
@@ -34,3 +36,35 @@ def test_its_brief_is_the_same_whoever_the_loops_fixer_is(stage, prloop, pr):
     plain = stage("brief", "--as-agent").stdout
     prloop.config('[fixer.coderun]\nnamespace = "agents"\n')
     assert stage("brief", "--as-agent").stdout == plain != stage("brief").stdout
+
+
+@pytest.mark.parametrize(
+    "words", ["Don't merge this until legal has signed off.", "Is this safe to deploy on Friday?"]
+)
+def test_it_cannot_clear_what_waits_for_a_person(stage, pr, ci, words):
+    comment = pr.comment("bob", words)
+    pr.push()
+    refused = stage("resolve", comment.id, "--commit", pr.head, "--as-agent")
+    assert refused.code == 4 and "only the user may settle it" in refused.stderr
+
+    assert stage("reply", comment.id, "-m", "Understood.", "--as-agent").code == 0
+    assert stage.states()[id_of(comment)] == "answered"
+
+
+@pytest.mark.parametrize("command", ["decline", "reply"])
+def test_it_does_not_end_a_dispute(stage, pr, command):
+    thread = pr.thread(BOT, f"nit: {RENAME}")
+    stage("decline", thread.id, "-m", "It is clear.", "--as-agent")
+    thread.reply(BOT, "I disagree: the name hides a builtin.")
+
+    refused = stage(command, thread.id, "-m", "It is clear.", "--as-agent")
+
+    assert refused.code == 4 and "disputed" in refused.stderr and len(thread.comments) == 3
+
+
+def test_it_does_not_talk_over_a_persons_refusal(stage, pr):
+    thread = pr.thread(BOT, f"nit: {RENAME}")
+    stage("decline", thread.id, "-m", "Keep it.")
+
+    assert stage("reply", thread.id, "-m", "Noted.", "--as-agent").code == 4
+    assert "Keep it." in stage("brief").stdout

@@ -132,6 +132,7 @@ def test_the_command_reads_a_file_or_standard_input(prloop):
     (prloop.cwd / "job.log").write_bytes(b"caf\xe9\n" + actions(FAILURE).encode())
     assert "got 4, want 3" in prloop("excerpt", "job.log").stdout
     found = prloop("excerpt", "--json", "--max-chars", 40, input=actions(FAILURE)).json
+    assert found["schema"] == 1
     assert found["locations"] == [{"path": "cart_test.go", "line": 7}]
     assert found["excerpt"].strip() == "cart_test.go:7: got 4, want 3"
 

@@ -131,7 +131,7 @@ def test_a_partial_read_prints_what_it_has_and_exits_4(prloop, github, pr):
 def test_show_gives_the_conversation_and_each_reason(prloop, pr):
     thread = pr.thread("bob", "This is wrong for an empty list.\n\nIt should give zero.")
     thread.reply("mallory", "Agreed!")
-    (item,) = prloop("show", thread.node_id, "--pr", 1, "--json").json
+    (item,) = prloop("show", thread.node_id, "--pr", 1, "--json").json["items"]
     shown = prloop("show", item["id"], "--pr", 1).stdout
     assert "│ It should give zero." in shown
     assert re.search(r"mallory \[outsider\].*\n│ Agreed!", shown)

@@ -137,3 +137,49 @@ def test_a_bot_that_the_user_trusts_is_heard_in_the_discussion(inside, pr):
 
     inside.config('[trust]\nlogins = ["house-rules[bot]"]')
     assert [inside.item(pr, each).state for each in (report, note)] == ["open", "notice"]
+
+
+@pytest.mark.parametrize("reviewer", [BOT, "bob"])
+def test_a_commit_that_its_reviewer_rejected_is_not_the_fix(stage, github, pr, reviewer):
+    thread = pr.thread(reviewer, GUARD)
+    pr.push()
+    thread.reply("alice", f"Fixed in {pr.head}.")
+    thread.reply(reviewer, "This is not fixed. It still divides by zero.")
+
+    assert (stage("resolve", thread.id, "--commit", pr.head).code, github.writes) == (4, [])
+    pr.push()
+    assert stage("resolve", thread.id, "--commit", pr.head).code == 0
+
+
+@pytest.mark.parametrize("answered", [True, False])
+def test_nor_is_one_that_they_rejected_in_an_edit(stage, pr, answered):
+    comment = pr.comment("bob", "Please add a changelog entry.")
+    pr.push()
+    if answered:
+        assert stage("resolve", comment.id, "--commit", pr.head).code == 0
+    comment.edit("Please add a changelog entry. Edit: that commit has none.")
+
+    assert stage("resolve", comment.id, "--commit", pr.head).code == 4
+
+
+def test_a_fix_can_be_named_again_after_a_later_push(stage, github, pr):
+    comment = pr.comment("bob", "Please add a changelog entry.")
+    pr.push(at=github.clock.ago(minutes=30))
+    pr.check("test")  # which shows when it was pushed
+    fix = pr.head
+    assert stage("resolve", comment.id, "--commit", fix).code == 0
+    pr.push()
+
+    again = stage("resolve", comment.id, "--commit", fix)
+    assert again.code == 0 and "already answered" in again.stdout
+
+
+def test_a_second_fix_does_not_drop_an_unpublished_change_unasked(stage, pr):
+    pr.thread("bob", GUARD)
+    fixer = stage.cast()
+    stage("fix", "--no-push")
+
+    refused = stage("fix")
+
+    assert (refused.code, len(fixer.jobs)) == (4, 1) and "--discard" in refused.stderr
+    assert stage("fix", "--discard").code == 0 and len(fixer.jobs) == 2

@@ -84,7 +84,8 @@ def test_a_failed_set_up_stops_the_loop_and_is_not_held_against_an_agent(stage, 
 
     assert run.code == 3 and "Check loop.setup" in run.stdout and "Check loop.setup" in status(pr)
     assert (rounds(pr), len(set_up.jobs), agent.jobs) == ([f"{role} cancelled"], 1, [])
-    assert stage("run").code == 0, "once it is mended, no new budget is needed"
+    assert stage("gate").code == 3
+    assert stage("run").code == 0, "once it is mended, running it again is enough"
 
 
 def test_a_failed_verify_goes_back_to_the_agent_once(stage, pr, thread):

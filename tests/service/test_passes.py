@@ -114,3 +114,17 @@ def test_a_forks_check_finds_its_pull_request_by_commit(cast, serve, github):
     fork.status("deploy", "pending")
     service.deliver("status", fork)
     service.wait_for("pass", outcome="waiting", times=3)
+
+
+@pytest.mark.tools
+def test_a_failed_set_up_is_not_tried_again_at_each_pass(cast, serve, pr, ci):
+    cast(loop={"setup": ["false"]})
+    service = serve()
+    pr.label("prloop")
+    pr.thread("bob", GUARD)
+
+    for _ in range(3):
+        service.deliver("pull_request", pr, action="labeled", label={"name": "prloop"})
+        service.settle()
+
+    assert rounds(pr) == ["fixer cancelled"] and "failed-remediation" in pr.labels

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import re
 import shutil
 import tomllib
@@ -15,6 +16,7 @@ from prloop.loop import kept
 from prloop.model.pull import PullRef
 from prloop.read import local
 from prloop.read.home import make_private, pull_dir
+from prloop.service import disk
 from prloop.settings import parse_duration
 
 SAMPLES = Path(__file__).with_name("v1")
@@ -66,6 +68,16 @@ def test_each_kind_of_marker():
     assert kinds == {"allow", "answers", "qa", "status"}
 
 
+def test_markers_with_every_key_set():
+    kinds = set()
+    for marker in (SAMPLES / "markers.txt").read_text().splitlines():
+        stored = json.loads(zlib.decompress(base64.b64decode(marker.split()[2])))
+        assert_whole(stored, plain(markers.read(marker)))
+        kinds.add(stored["kind"])
+
+    assert kinds == {"allow", "answers", "ask", "qa", "status"}
+
+
 def test_what_the_markers_say_still_holds(prloop):
     """Ids and fingerprints are worked out afresh, and must still match those that were stored."""
     listing = prloop("list", "--json", "--from", SAMPLES / "snapshot.json").json
@@ -99,3 +111,14 @@ def test_the_files_on_the_users_machine(tmp_path, monkeypatch):
     assert folder == tmp_path / "pulls/github.com%2Facme%2Fwidgets/1"
     assert_whole(sample("local.json")["marks"], plain(local.load(REF)))
     assert_whole(sample("unpublished.json"), plain(kept.unpublished(REF)))
+
+
+def test_the_services_mark_on_a_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("PRLOOP_HOME", str(tmp_path))
+    rounds = make_private(pull_dir(REF) / "rounds")
+    os.utime(shutil.copy(SAMPLES / "served", rounds.parent), (0, 0))
+    make_private(tmp_path / "repos")
+
+    disk.tidy(keep=60)
+
+    assert not rounds.exists()

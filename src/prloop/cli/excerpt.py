@@ -4,10 +4,13 @@ import io
 from typing import BinaryIO
 
 import click
+from msgspec.structs import asdict
 
 from prloop.ci.logs import diagnose
 from prloop.cli.output import print_json
 from prloop.model.errors import BadInput
+
+SCHEMA = 1
 
 _NOT_UTF8_TEXT = {
     (b"\xff\xfe", b"\xfe\xff"): "is UTF-16 or UTF-32; save it as UTF-8",
@@ -49,6 +52,6 @@ def command(log: BinaryIO, max_chars: int, as_json: bool) -> None:
     if not diagnosis.excerpt:
         raise BadInput("The log is empty. Check the command that wrote it.")
     if as_json:
-        print_json(diagnosis)
+        print_json({"schema": SCHEMA, **asdict(diagnosis)})
     else:
         click.echo(diagnosis.excerpt)

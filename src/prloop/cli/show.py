@@ -6,6 +6,7 @@ from prloop.cli.checkout import suggesting_pr_option
 from prloop.cli.options import PR_HELP, Target, json_option, llm_option, pr_option
 from prloop.cli.output import exit_if_partial, print_json
 from prloop.model.errors import BadInput
+from prloop.reports.listing import LIST_SCHEMA
 from prloop.triage.select import select
 
 
@@ -32,7 +33,7 @@ def command(target: Target, ids: tuple[str, ...], as_json: bool, llm: bool) -> N
         exit_if_partial(worklist)  # the item may be in the part that was not read
         raise
     if as_json:
-        print_json(items)
+        print_json({"schema": LIST_SCHEMA, "items": items})
     else:
         from prloop.cli.views.detail import print_items
 

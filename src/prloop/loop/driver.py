@@ -12,7 +12,7 @@ from prloop.github import writes
 from prloop.github.errors import Denied
 from prloop.loop.journal import Journal
 from prloop.loop.publish import Publisher
-from prloop.loop.round import RoundRunner
+from prloop.loop.round import RoundRunner, SetUpFailed
 from prloop.loop.runner import Interrupted, Runner
 from prloop.model.errors import Refused
 from prloop.model.marks import ReviewAsked
@@ -87,6 +87,10 @@ class Loop:
 
     def _take(self, seen: Evaluation, planned: Plan) -> Pause | None:
         step, journal = planned.step, self.journal(seen, planned.record)
+        if isinstance(step, End) and step.ending is Ending.SET_UP and not self.runner.serving:
+            # Whoever runs it again means to try again. The service would do so at each pass.
+            journal.save(restarted(planned.record, self._now()), "Trying the set-up again")
+            return None
         if isinstance(step, End):
             return self.end(seen, planned, step, journal)
         if isinstance(step, Wait):
@@ -122,7 +126,8 @@ class Loop:
                 case AskReviewer():
                     self._ask(seen, step, journal)
         except Refused as refusal:
-            return End(str(refusal).rstrip("."), Ending.PERSON)
+            ending = Ending.SET_UP if isinstance(refusal, SetUpFailed) else Ending.PERSON
+            return End(str(refusal).rstrip("."), ending)
         return None
 
     def end(self, seen: Evaluation, planned: Plan, end: End, journal: Journal) -> Pause:

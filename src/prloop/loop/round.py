@@ -26,6 +26,7 @@ from prloop.model.worklist import Evaluation
 from prloop.phrases import counted
 from prloop.plan.situation import after, agent_work, token
 from prloop.plan.steps import Stage, Work
+from prloop.read.home import home
 from prloop.read.remote import RemotePull
 from prloop.reports import posts
 from prloop.reports.brief import compose
@@ -182,8 +183,9 @@ class RoundRunner:
         except Failed as failure:
             why = f"{str(failure).splitlines()[0]}, so no agent was started"
             self._journal.close_round(self._ended(started, Result.CANCELLED, why))
+            log = kept.log_file(self._pr.ref, started).relative_to(home())
             raise SetUpFailed(
-                f"{why}. Check loop.setup; `prloop log` leads to its output."
+                f"{why}. Check loop.setup; its output is in $PRLOOP_HOME/{log}."
             ) from None
 
     def _add_drafts(self, drafts: Sequence[Claim]) -> None:

@@ -29,6 +29,7 @@ def fix(
     runner: Runner,
     *,
     push: bool = True,
+    discard: bool = False,
     choose: Callable[[Evaluation], Sequence[Item]] | None = None,
 ) -> Round | None:
     """One fixer round, on `choose`'s share of the work. None when there is nothing to fix.
@@ -54,6 +55,14 @@ def fix(
             if push and last:  # an earlier command may have failed just before this
                 _come_to_rest(loop, last)
             return None
+        waiting = _with_unpublished(pull, seen)
+        if waiting and waiting.rounds[-1].head == seen.worklist.pr.head and not discard:
+            raise Refused(
+                "No round was started, as an earlier change is not published yet. See it with "
+                "`prloop publish --dry-run`, then publish it, or drop it with `fix --discard`."
+            )
+        if discard:
+            kept.forget_unpublished(pull.ref)
         return _run_round(loop, seen, replace(stored, started_at=now, stop=None), items, push=push)
 
 

@@ -145,8 +145,8 @@ def _draft(seen: Evaluation, items: Sequence[Item], note: str) -> shapes.Draft:
         raise BadInput("Nothing was written: the message is too long for a draft. Shorten it.")
     return shapes.Draft(
         ids=ids,
-        note="Not sent: only the user may disagree with a person or a MAJOR finding. "
-        "Give them this command. Do not run it yourself.",
+        note="Not sent: only the user may disagree with a person or a MAJOR finding, or end a "
+        "dispute. Give them this command. Do not run it yourself.",
         command=command,
     )
 

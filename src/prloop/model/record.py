@@ -68,6 +68,7 @@ class Ending(StrEnum):
     TIMEOUT = "timeout"
     DIFF_GROWTH = "diff_growth"
     AGENT_FAILURE = "agent_failure"
+    SET_UP = "set_up"
     NO_PROGRESS = "no_progress"
     RECURRENCE = "recurrence"
     DEADLINE = "deadline"

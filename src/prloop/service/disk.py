@@ -4,6 +4,7 @@ import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 from filelock import FileLock
@@ -24,12 +25,17 @@ from prloop.triage.ids import digest
 _MARK = "served"  # its age is that of the service's last pass
 
 
+class _Mark(msgspec.Struct):
+    version: Literal[1]
+    pull: PullRef
+
+
 def mark_used(ref: PullRef, seen: Evaluation) -> None:
     """The files of a pull request go once its mark is old. Without a mark, they stay."""
     if _has_unshared_change(seen):
         (pull_dir(ref) / _MARK).unlink(missing_ok=True)
     else:
-        (pull_dir(ref) / _MARK).write_bytes(msgspec.json.encode(ref))
+        (pull_dir(ref) / _MARK).write_bytes(msgspec.json.encode(_Mark(1, ref)))
 
 
 def _has_unshared_change(seen: Evaluation) -> bool:
@@ -46,7 +52,7 @@ def tidy(keep: float) -> None:
     for file in (home() / "pulls").glob(f"*/*/{_MARK}"):
         try:
             if _is_old(file, keep):
-                ref = msgspec.json.decode(file.read_bytes(), type=PullRef)
+                ref = msgspec.json.decode(file.read_bytes(), type=_Mark).pull
                 with only_runner(ref):
                     if _is_old(file, keep) and not kept.unpublished(ref):
                         _remove(ref)
