@@ -47,6 +47,7 @@ REPEATED = {
     "images": "![a](",
     "footnotes": "[^a] ",
     "backticks": "`a``b```c",
+    "tildes": "~~~a",
     "angles": "<a ",
     "open tags": "<div>",
     "hidden tags": "<p hidden>",

@@ -92,6 +92,8 @@ FORMATS = {
 BODIES = tuple(body for bodies in FORMATS.values() for body in bodies)
 
 HIDDEN = (
+    "```<div>canary\n```",
+    "~~~a`b canary\n~~~",
     "<!-- canary -->",
     "<!--\n\n<b>canary</b>\n\n-->",
     "<div hidden><div>a</div><p>canary</p></div>",

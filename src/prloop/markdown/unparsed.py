@@ -18,17 +18,21 @@ _PLAIN = (
     r"""(?P<tag></?[a-zA-Z](?:[^<>"'=]++|=\s*+(?:"[^"<]*+"|'[^'<]*+')?)*+>)""",
     rf"!\[[^\[\]\\`<]*+\](?:{_TARGET}|(?!\())",
     rf"(?<=\]){_TARGET}",
-    r"(?:(?<=```)|(?<=~~~))[^`~<\n][^`<\n]*+$",  # after a fence
     rf"{_LINE_START}\[[^\[\]\\<]*+\]:(?:[^\n<]++|\n(?!\n\S))*+(?!<)",  # a definition
 )
 _UNCLEAR = (
     r"<[a-zA-Z!?/]",
     r"!\[",
     r"(?<=\])\(",
-    r"(?:(?<=```)|(?<=~~~))[^`~\n][^`~<\n]*+<",
     rf"{_LINE_START}\[(?:[^\[\]\\]++|\\.)*+\]:",
 )
-_MARKUP = f"(?m){'|'.join(_PLAIN)}|(?P<unclear>{'|'.join(_UNCLEAR)})"
+# The rest of a fence's line is not shown, whatever it holds, so these come first.
+_PLAIN_INFO = r"(?:(?<=```)|(?<=~~~)(?!~))[^`<\n]++$"
+_UNCLEAR_INFO = r"(?<=```)[^`<\n]*+<|(?<=~~~)[^~\n]"
+_MARKUP = (
+    f"(?m){_PLAIN_INFO}|(?P<info>{_UNCLEAR_INFO})"
+    f"|{'|'.join(_PLAIN)}|(?P<unclear>{'|'.join(_UNCLEAR)})"
+)
 
 
 def unparsed_text(body: str) -> str:
@@ -39,7 +43,7 @@ def unparsed_text(body: str) -> str:
     for markup in re.finditer(_MARKUP, body):
         if markup.start() >= readable:
             break
-        if markup["unclear"] or (markup["tag"] and _may_hide(markup["tag"])):
+        if markup["info"] or markup["unclear"] or (markup["tag"] and _may_hide(markup["tag"])):
             readable = markup.start()
             break
         kept.append(body[end : markup.start()])
