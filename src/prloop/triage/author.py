@@ -5,6 +5,7 @@ import re
 from prloop.model.reading import Intent, Point
 from prloop.triage import prose
 from prloop.triage.case import Stance, declared_stance
+from prloop.triage.prose.words import MAX_CHARACTERS
 
 # The text model learnt from reviewers' objections, and hears one in most explanations.
 SURE_REQUEST = 0.9
@@ -30,8 +31,8 @@ def stated(point: Point) -> Stance | None:
     """From format or wording alone, less any call for a review, which is not the author's work."""
     if declared := declared_stance(point):
         return declared
-    rest, calls = re.subn(_CALL_FOR_REVIEW, "", point.text)
-    cue = prose.cue(rest)
+    rest, calls = re.subn(_CALL_FOR_REVIEW, "", point.text[:MAX_CHARACTERS])
+    cue = prose.cue(rest + point.text[MAX_CHARACTERS:])
     if calls and not (cue and cue.intent in (Intent.REQUEST, Intent.PROMISE)):
         return Stance(Intent.DONE, "it hands the turn to the reviewers")
     return Stance(cue.intent, cue.why) if cue else None
