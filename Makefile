@@ -43,7 +43,7 @@ figures: .venv/dev .tools/training
 	PYTHONPATH=.tools/training $(BIN)/python -m benchmarks.prose $(DATA)
 	$(BIN)/python -m benchmarks.logs $(DATA)
 
-$(BIN)/prloop: pyproject.toml | needs-$(PYTHON)
+$(BIN)/prloop: pyproject.toml | needs-python
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "prloop needs Python 3.11 or later; set PYTHON=")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
@@ -80,19 +80,19 @@ $(BIN)/prloop: pyproject.toml | needs-$(PYTHON)
 	@touch $@
 
 # Without dependencies, since the pins leave out two large ones that only its benchmarks use.
-.tools/mini: tests/agents/mini.txt | needs-$(PYTHON)
+.tools/mini: tests/agents/mini.txt | needs-python
 	rm -rf $@
 	$(PYTHON) -m venv $@
 	$@/bin/pip install --quiet --no-deps --requirement $< || { rm -rf $@; exit 1; }
 	@touch $@
 
 # prloop as a user has it: from a wheel, byte-compiled.
-.tools/bench/prloop/wheel: pyproject.toml constraints.txt $(shell find src -name __pycache__ -prune -o -print) | needs-$(PYTHON)
+.tools/bench/prloop/wheel: pyproject.toml constraints.txt $(shell find src -name __pycache__ -prune -o -print) | needs-python
 	test -d $(@D) || $(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet --constraint constraints.txt .
 	@touch $@
 
-.tools/bench/gtg: benchmarks/peers/gtg.txt | needs-$(PYTHON)
+.tools/bench/gtg: benchmarks/peers/gtg.txt | needs-python
 	rm -rf $@
 	$(PYTHON) -m venv $@
 	$@/bin/pip install --quiet --requirement $< || { rm -rf $@; exit 1; }
@@ -113,6 +113,9 @@ $(BIN)/prloop: pyproject.toml | needs-$(PYTHON)
 .tools/training: training/requirements.txt | .venv/dev
 	rm -rf $@
 	$(BIN)/pip install --quiet --target $@ --requirement $< || { rm -rf $@; exit 1; }
+
+needs-python:
+	@command -v $(PYTHON) >/dev/null || { echo "$(PYTHON) is needed and was not found; set PYTHON=" >&2; exit 1; }
 
 needs-%:
 	@command -v $* >/dev/null || { echo "$* is needed and was not found on PATH" >&2; exit 1; }
