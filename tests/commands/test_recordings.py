@@ -12,6 +12,7 @@ from tests.commands.helpers import CONTROL, report_of, result_of, valid, work_id
 
 
 @pytest.mark.parametrize("index", range(8))
+@pytest.mark.tools
 def test_the_read_commands_agree(prloop, github, shared_data, capsys, monkeypatch, index):
     for variable in ("COLUMNS", "FORCE_COLOR", "TTY_COMPATIBLE"):
         monkeypatch.delenv(variable, raising=False)

@@ -45,6 +45,7 @@ def test_only_a_writers_label_opts_in(cast, serve, github, pr, ci):
     assert rounds(pr) == ["fixer done"]
 
 
+@pytest.mark.tools
 def test_removing_the_label_stops_the_loop_in_mid_round(cast, serve, github, pr, ci):
     def finish_unlabelled(job):
         pr.unlabel("prloop")  # and no webhook tells of it

@@ -67,6 +67,7 @@ def test_the_cap_holds_and_waiting_for_ci_takes_no_slot(cast, serve, github):
     assert kinds(github).count("push") == 3
 
 
+@pytest.mark.tools
 def test_qa_speaking_ends_the_quality_agent_before_the_fixer_starts(cast, stage, serve, pr, ci):
     quality = stage.agent(hang, approve)
     old_was_gone = []

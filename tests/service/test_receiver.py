@@ -98,6 +98,7 @@ def test_a_delivery_is_durable_when_it_is_answered_and_counts_once(cast, serve, 
     assert (len(fixer.jobs), len(thread.comments), stored(service)) == (1, 2, 1)
 
 
+@pytest.mark.tools
 def test_a_sensor_forwards_with_the_secret_as_its_token(cast, serve, pr, ci):
     fixer = cast()
     service = serve()
