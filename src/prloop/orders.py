@@ -33,13 +33,9 @@ def answer(
 ) -> list[Receipt]:
     with fresh_look(pull) as seen:
         as_seen = {item.id: item for item in items if isinstance(item, Item)}
-        responses = [
-            response(
-                seen, as_seen.get(item.id, item), outcome, message, reason=reason, commit=commit
-            )
-            for item in _select(seen, items)
-        ]
-        return list(Answerer(pull, seen, dry_run=dry_run).respond(responses))
+        named = [as_seen.get(item.id, item) for item in _select(seen, items)]
+        said = responses(seen, named, outcome, message, reason=reason, commit=commit)
+        return list(Answerer(pull, seen, dry_run=dry_run).respond(said))
 
 
 def allow(
@@ -66,17 +62,32 @@ def set_paused(pull: RemotePull, paused: bool) -> None:
         writes.remove_label(pull.github, pull.ref, SKIP)
 
 
-def response(
+def responses(
     seen: Evaluation,
-    item: Item,
+    items: Sequence[Item],
     outcome: Order,
     note: str = "",
     *,
     reason: str | None = None,
     commit: str | None = None,
+) -> list[Response]:
+    """A user's answer to each. With `commit` it says "fixed", which that commit must bear out."""
+    earlier = {} if commit is None else ledger.gather(seen.snapshot, seen.settings).answers
+    return [
+        _response(seen, item, earlier.get(item.id, ()), outcome, note.strip(), reason, commit)
+        for item in items
+    ]
+
+
+def _response(
+    seen: Evaluation,
+    item: Item,
+    earlier: Sequence[ledger.Given],
+    outcome: Order,
+    note: str,
+    reason: str | None,
+    commit: str | None,
 ) -> Response:
-    """A user's answer. With `commit` it says "fixed", which that commit must bear out."""
-    note = note.strip()
     if outcome == "replied" and not note:
         raise BadInput("A reply needs a message. Give one with -m.")
     if outcome == "resolved" and item.check:
@@ -86,7 +97,7 @@ def response(
         )
     if commit is not None:
         commit = commit_on_pull(seen, commit)
-        if _predates(seen, commit, item):
+        if _predates(seen.snapshot, commit, item, earlier):
             raise Refused(
                 f"Nothing was written: {commit[:7]} is older than what the reviewer says in "
                 f"{item.id}, so it is not the fix. Push the fix, and name that commit."
@@ -111,12 +122,10 @@ def _is_unfinished(note: str) -> bool:
     return "?" in note or (said is not None and said.intent is Intent.PROMISE)
 
 
-def _predates(seen: Evaluation, sha: str, item: Item) -> bool:
+def _predates(snapshot: Snapshot, sha: str, item: Item, earlier: Sequence[ledger.Given]) -> bool:
     """Whether the item's writer already had that commit before them."""
-    snapshot = seen.snapshot
     if item.answer and item.answer.commit == sha:
         return False  # the same order again
-    earlier = ledger.gather(snapshot, seen.settings).answers.get(item.id, ())
     if item.is_open and any(each.answer.commit == sha for each in earlier):
         return True  # we named it before, and they were not content
     order = [commit.sha for commit in snapshot.commits]

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from prloop import manners
+from prloop import manners, orders
 from prloop.answer import Answerer, fresh_look
 from prloop.cli.checkout import suggesting_pr_option
 from prloop.cli.filters import Filters
@@ -19,7 +19,6 @@ from prloop.cli.views.receipts import print_receipts
 from prloop.model.errors import BadInput
 from prloop.model.labels import State
 from prloop.model.worklist import Evaluation, Item
-from prloop.orders import Order, response
 from prloop.reports.text import printable
 from prloop.triage.select import select, with_duplicates
 
@@ -61,7 +60,7 @@ class Request:
     def respond(
         self,
         filters: Filters,
-        outcome: Order,
+        outcome: orders.Order,
         message: str,
         *,
         as_agent: bool,
@@ -74,10 +73,10 @@ class Request:
         if as_agent and self.local:
             raise BadInput("--local settles an item unseen, which is for a person. Leave it out.")
         with self.answerer() as (seen, answerer):
-            responses = [
-                response(seen, item, outcome, message, reason=reason, commit=commit)
-                for item in self.items(seen, filters)
-            ]
+            items = self.items(seen, filters)
+            responses = orders.responses(
+                seen, items, outcome, message, reason=reason, commit=commit
+            )
             if as_agent:
                 for each in responses:
                     # No command remembers what was read, but a brief withholds what MCP does.

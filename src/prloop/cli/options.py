@@ -34,7 +34,7 @@ class Target(Struct, frozen=True):
     def read(self, *, logs: bool = True, spinner: bool = True) -> Snapshot:
         if self.snapshot_file:
             return api.load_snapshot(self.snapshot_file)
-        with _busy("Reading the pull request", spinner):
+        with busy("Reading the pull request", spinner):
             return api.read(self.pr, repo=self.repo, logs=logs)
 
     def evaluate(self, *, llm: bool = False, spinner: bool = True) -> Evaluation:
@@ -50,7 +50,7 @@ def evaluate(
     if llm:
         from prloop.read.thoughts import add_thoughts
 
-        with _busy("Asking the model", spinner):
+        with busy("Asking the model", spinner):
             evaluation = add_thoughts(evaluation)
     print_warnings(evaluation.worklist)
     return evaluation
@@ -62,7 +62,7 @@ def load_config() -> Config:
     return api.load_config(None if path is None else Path(path))
 
 
-def _busy(message: str, wanted: bool) -> AbstractContextManager[object]:
+def busy(message: str, wanted: bool) -> AbstractContextManager[object]:
     if not (wanted and sys.stderr.isatty()):
         return nullcontext()
     from prloop.cli.views.console import spinner

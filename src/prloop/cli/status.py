@@ -1,12 +1,9 @@
 """`prloop status`: many pull requests at a glance."""
 
-import sys
-from contextlib import AbstractContextManager, nullcontext
-
 import click
 
 from prloop import api
-from prloop.cli.options import Callback, json_option, load_config
+from prloop.cli.options import Callback, busy, json_option, load_config
 from prloop.cli.output import print_json, warn
 from prloop.model.errors import PrloopError
 from prloop.model.worklist import Verdict
@@ -52,12 +49,7 @@ def command(mine: bool, repo: str | None, search: str | None, limit: int, as_jso
       prloop status --json | jq -r '.pulls[] | select(.verdict == "ready").url'
     """
     config = load_config()
-    busy: AbstractContextManager[object] = nullcontext()
-    if not as_json and sys.stderr.isatty():
-        from prloop.cli.views.console import spinner
-
-        busy = spinner("Reading pull requests")
-    with busy:
+    with busy("Reading pull requests", not as_json):
         overview = api.status(repo=repo, search=search, mine=mine, limit=limit, config=config)
     if as_json:
         print_json(status_document(overview))

@@ -32,6 +32,11 @@ class Limits:
             self.resets_at[resource] = datetime.fromtimestamp(int(reset), UTC)
             self.remaining[resource] = int(remaining)
 
+    def low_until(self, resource: str, reserve: int) -> datetime | None:
+        """When the quota is renewed, if less than `reserve` of it was left."""
+        low = self.remaining.get(resource, reserve) < reserve
+        return self.resets_at[resource] if low else None
+
     def block(self, resource: str, headers: Mapping[str, str]) -> RateLimited:
         """Records a refusal, so that no other request is sent before it lifts."""
         now = self._clock.now()

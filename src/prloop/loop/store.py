@@ -15,7 +15,7 @@ from filelock import FileLock
 from prloop.git import GitError, git, git_bytes
 from prloop.github.client import GitHub
 from prloop.model.errors import PrloopError, Refused
-from prloop.model.pull import PullRequest
+from prloop.model.pull import PullRef, PullRequest
 from prloop.read.home import home, make_private, repo_folder
 
 BASE_BRANCH = "prloop-base"  # the base branch's name in a clone
@@ -83,11 +83,15 @@ def is_refusal(error: GitError) -> bool:
     return bool(_REFUSAL.search(str(error)))
 
 
+def store_path(ref: PullRef) -> Path:
+    return home() / "repos" / f"{repo_folder(ref.host, ref.repo)}.git"
+
+
 class Store:
     def __init__(self, github: GitHub, pr: PullRequest) -> None:
         self.github = github
         self._pr = pr
-        self.path = home() / "repos" / f"{repo_folder(pr.host, pr.repo)}.git"
+        self.path = store_path(pr.ref)
         self._base_url = pr.url.rpartition("/pull/")[0] + ".git"
         self._head_url = f"{pr.head_repo_url}.git"
         self._branch = f"refs/heads/{pr.head_branch}"

@@ -13,7 +13,7 @@ from prloop.loop.agents import Site
 from prloop.loop.runner import Failed
 from prloop.loop.store import BASE_BRANCH, Store, git_environment
 from prloop.model.change import FileChange
-from prloop.model.pull import PullRequest
+from prloop.model.pull import PullRef, PullRequest
 from prloop.read.home import home, make_private, pull_dir
 from prloop.triage.ids import digest
 
@@ -96,9 +96,8 @@ def workspace(
 ) -> Iterator[Workspace]:
     """The caller holds the pull request's run lock, and has fetched the head."""
     folder = make_private(home() / "work")
-    prefix = f"{digest(pr.host, pr.repo.lower(), pr.number)}-"
-    for left_over in folder.glob(f"{prefix}*"):
-        shutil.rmtree(left_over, ignore_errors=True)
+    prefix = _prefix(pr.ref)
+    remove_clones(pr.ref)
     with (
         tempfile.TemporaryDirectory(dir=folder, prefix=prefix, ignore_cleanup_errors=True) as work,
         tempfile.TemporaryDirectory(dir=folder, prefix=prefix) as scratch,
@@ -113,6 +112,16 @@ def workspace(
         site.exchange.mkdir()
         _clone(store, pr, site.clone, with_base)
         yield Workspace(store, pr.head, site, Path(scratch))
+
+
+def remove_clones(ref: PullRef) -> None:
+    """Those that a killed round left. The caller holds the pull request's run lock."""
+    for left_over in (home() / "work").glob(f"{_prefix(ref)}*"):
+        shutil.rmtree(left_over, ignore_errors=True)
+
+
+def _prefix(ref: PullRef) -> str:
+    return f"{digest(ref.host, ref.repo.lower(), ref.number)}-"
 
 
 def _clone(store: Store, pr: PullRequest, clone: Path, with_base: bool) -> None:

@@ -70,15 +70,13 @@ class Session:
     def reply(self, asked: shapes.ReplyArguments, _: Progress) -> shapes.Answered:
         note = _required_note(asked.message)
         with self._answering(asked, asked.ids) as (seen, items, send):
-            done = send([orders.response(seen, item, "replied", note) for item in items])
+            done = send(orders.responses(seen, items, "replied", note))
         return shapes.Answered(done=done)
 
     def resolve(self, asked: shapes.ResolveArguments, _: Progress) -> shapes.Answered:
         note = manners.note_of(asked.message)
         with self._answering(asked, asked.ids) as (seen, items, send):
-            done = send(
-                [orders.response(seen, i, "resolved", note, commit=asked.commit) for i in items]
-            )
+            done = send(orders.responses(seen, items, "resolved", note, commit=asked.commit))
         told = {each for step in done if step.action != "reply" for each in step.ids}
         if left := [item.id for item in items if item.id not in told]:
             done.append(shapes.Done(action="none", ids=left, why="left to its reviewer to resolve"))
@@ -89,9 +87,8 @@ class Session:
         with self._answering(asked, asked.ids) as (seen, items, send):
             held = [item for item in items if manners.is_users_to_decline(item)]
             draft = _draft(seen, held, note) if held else None
-            done = send(
-                [orders.response(seen, i, "declined", note) for i in items if i not in held]
-            )
+            others = [item for item in items if item not in held]
+            done = send(orders.responses(seen, others, "declined", note))
         return shapes.Answered(done=done, draft=draft)
 
     def _connect(self, asked: shapes.Arguments) -> api.RemotePull:

@@ -70,10 +70,9 @@ def check_programs(settings: Settings, config: Path | None) -> Iterator[Result]:
     loop = settings.loop
     if loop.wrapper:
         yield _wrapper(settings)
-    for name, other, command in (("setup", "verify", loop.setup), ("verify", "setup", loop.verify)):
+    for name, command in (("setup", loop.setup), ("verify", loop.verify)):
         if command:
-            alone = replace(settings, loop=replace(loop, **{other: None}))
-            yield _inside_wrapper(name, command[0], settings) or _command(name, command[0], alone)
+            yield _inside_wrapper(name, command[0], settings) or _command(name, command[0])
 
 
 def _how_to_set_a_fixer(config: Path | None) -> str:
@@ -119,9 +118,9 @@ def _wrapper(settings: Settings) -> Result:
     return Result("wrapper", "ok", "bubblewrap can make its namespaces")
 
 
-def _command(name: str, program: str, settings: Settings) -> Result:
+def _command(name: str, program: str) -> Result:
     try:
-        agents.check_commands(settings)
+        agents.check_program(name, program)
     except BadInput as error:
         return failure(name, error, f"Correct loop.{name}.")
     return _located(name, program)

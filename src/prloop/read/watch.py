@@ -55,9 +55,7 @@ class Watcher:
 
     def resumes_at(self) -> datetime | None:
         """When the rate limit lets polling go on, if it does not now."""
-        limits = self._pull.github.limits
-        low = limits.remaining.get("graphql", RESERVE) < RESERVE
-        until = limits.resets_at["graphql"] if low else self._limited_until
+        until = self._pull.github.limits.low_until("graphql", RESERVE) or self._limited_until
         return until if until and until > self._pull.github.clock.now() else None
 
 

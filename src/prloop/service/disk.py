@@ -12,15 +12,15 @@ from filelock import FileLock
 from prloop.git import git
 from prloop.loop import kept
 from prloop.loop.runner import only_runner
-from prloop.loop.store import git_environment
+from prloop.loop.store import git_environment, store_path
+from prloop.loop.workspace import remove_clones
 from prloop.model.errors import PrloopError
 from prloop.model.pull import PullRef
 from prloop.model.record import Result
 from prloop.model.worklist import Evaluation
 from prloop.read import cache
-from prloop.read.home import home, pull_dir, repo_folder
+from prloop.read.home import home, pull_dir
 from prloop.service import logs
-from prloop.triage.ids import digest
 
 _MARK = "served"  # its age is that of the service's last pass
 
@@ -66,11 +66,10 @@ def _is_old(file: Path, keep: float) -> bool:
 
 def _remove(ref: PullRef) -> None:
     folder = pull_dir(ref)
-    clones = (home() / "work").glob(f"{digest(ref.host, ref.repo.lower(), ref.number)}-*")
-    for left in (folder / "rounds", *clones):
-        shutil.rmtree(left, ignore_errors=True)
+    shutil.rmtree(folder / "rounds", ignore_errors=True)
+    remove_clones(ref)
     (folder / _MARK).unlink()
-    store = home() / "repos" / f"{repo_folder(ref.host, ref.repo)}.git"
+    store = store_path(ref)
     with suppress(FileNotFoundError), FileLock(f"{store}.lock"):
         if not any(each.name in (_MARK, "rounds") for each in folder.parent.glob("*/*")):
             shutil.rmtree(store)

@@ -93,8 +93,7 @@ class Sweep:
 
 
 def _with_points_to_spare(github: GitHub) -> GitHub:
-    limits = github.limits
-    low = limits.remaining.get("graphql", RESERVE) < RESERVE
-    if low and limits.resets_at["graphql"] > github.clock.now():
-        raise RateLimited(limits.resets_at["graphql"])
+    until = github.limits.low_until("graphql", RESERVE)
+    if until and until > github.clock.now():
+        raise RateLimited(until)
     return github

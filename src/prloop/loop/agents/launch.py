@@ -61,11 +61,15 @@ def check(agent: AgentSettings, settings: Settings) -> None:
 
 
 def check_commands(settings: Settings) -> None:
-    """Raises BadInput for a set-up or verify program that is missing, which no agent can mend."""
     loop = settings.loop
     for name, command in (("setup", loop.setup), ("verify", loop.verify)):
         if command and not isinstance(loop.wrapper, tuple):
-            _require(command[0], search_path(os.environ), "The program", f"correct loop.{name}")
+            check_program(name, command[0])
+
+
+def check_program(name: str, program: str) -> None:
+    """Raises BadInput for a set-up or verify program that is missing, which no agent can mend."""
+    _require(program, search_path(os.environ), "The program", f"correct loop.{name}")
 
 
 def _require(program: str, path: str, what: str, otherwise: str) -> None:

@@ -59,7 +59,8 @@ def categorize(text: str, path: str | None) -> tuple[Category, str]:
 
 
 def category_likelihoods(text: str, path: str | None) -> dict[Category, float]:
-    scores = linear.shipped_categories().scores(features(text, path))
-    odds = {Category(name): math.exp(score) for name, score in scores.items()}
+    seen = features(text, path)
+    scorers = linear.shipped().categories
+    odds = {Category(name): math.exp(scorer.score(seen)) for name, scorer in scorers.items()}
     total = sum(odds.values())
     return {category: each / total for category, each in odds.items()}

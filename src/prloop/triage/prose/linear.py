@@ -2,9 +2,7 @@
 
 import math
 import pkgutil
-from collections.abc import Mapping
 from functools import cache
-from itertools import repeat
 
 import msgspec
 
@@ -21,25 +19,6 @@ class Scorer(msgspec.Struct, frozen=True):
     def score(self, features: frozenset[str]) -> float:
         total = sum(filter(None, map(self.weights.get, features)))
         return (self.bias + total / length(features)) / SCALE
-
-
-class Scorers:
-    """Several classes in one table, so that a feature is looked up once for them all."""
-
-    def __init__(self, scorers: Mapping[str, Scorer]) -> None:
-        self._biases = {name: scorer.bias for name, scorer in scorers.items()}
-        each = [scorer.weights for scorer in scorers.values()]
-        known = list(set().union(*each))
-        columns = (map(weights.get, known, repeat(0)) for weights in each)
-        self._rows = dict(zip(known, zip(*columns, strict=True), strict=True))
-
-    def scores(self, features: frozenset[str]) -> dict[str, float]:
-        rows = filter(None, map(self._rows.get, features))
-        totals = map(sum, zip([0] * len(self._biases), *rows, strict=True))
-        return {
-            name: (bias + total / length(features)) / SCALE
-            for (name, bias), total in zip(self._biases.items(), totals, strict=True)
-        }
 
 
 class Weights(msgspec.Struct, frozen=True):
@@ -62,8 +41,3 @@ def probability(score: float) -> float:
 @cache
 def shipped() -> Weights:
     return msgspec.json.decode(pkgutil.get_data(__name__, "weights.json") or b"", type=Weights)
-
-
-@cache
-def shipped_categories() -> Scorers:
-    return Scorers(shipped().categories)
